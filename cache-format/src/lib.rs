@@ -1,0 +1,1 @@
+//! The bytes of images and profiles.

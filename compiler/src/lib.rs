@@ -1,0 +1,1 @@
+//! Sources and profiles to an image.

@@ -1,0 +1,1 @@
+//! Opcodes, function headers and scope data, as plain data.

@@ -1,0 +1,1 @@
+//! Values, cells and the collector.

@@ -1,0 +1,1 @@
+//! Modules, the event loop and Node's API.

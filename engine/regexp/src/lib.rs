@@ -1,0 +1,1 @@
+//! Patterns to a matching program, and its interpreter.

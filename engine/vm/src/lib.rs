@@ -1,0 +1,1 @@
+//! Objects, shapes, inline caches, the interpreter and tiering.

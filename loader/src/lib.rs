@@ -1,0 +1,1 @@
+//! Finds, validates and maps images; cold, warm and hot loads.
