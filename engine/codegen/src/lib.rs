@@ -1,1 +1,3 @@
 //! Bytecode and feedback to machine code.
+
+pub mod pattern;
