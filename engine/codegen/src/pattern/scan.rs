@@ -16,14 +16,17 @@ impl Lowering<'_> {
     ///
     /// If `long`, it may use vectors, which heed only the end of the text and so may pass `limit`.
     pub(super) fn skip(&mut self, item: Item, matching: bool, limit: Value, exhausted: Option<Block>, long: bool) {
-        if item == Item::ANY && matching {
-            return self.b.def_var(self.at, limit);
+        let stops = self.unit_ranges(item, !matching);
+        if stops.is_empty() {
+            return match exhausted {
+                Some(exhausted) => self.leave(exhausted),
+                None => self.b.def_var(self.at, limit),
+            };
         }
         let [body, step, done] = [(); 3].map(|()| self.b.create_block());
         let exhausted = exhausted.unwrap_or(done);
-        let stops = self.unit_ranges(item, !matching);
         let count: u32 = stops.iter().map(|(first, last)| (last + 1).min(256).saturating_sub(*first)).sum();
-        if long && (1..=MAX_VECTOR_RANGES).contains(&stops.len()) && count <= MAX_VECTOR_STOPS {
+        if long && stops.len() <= MAX_VECTOR_RANGES && count <= MAX_VECTOR_STOPS {
             let tail = self.b.create_block();
             self.skip_vectors(&stops, tail);
             if exhausted != done {
