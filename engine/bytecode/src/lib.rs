@@ -14,4 +14,4 @@ pub use function::{Collect, FunctionBody, FunctionFlags, FunctionHeader, Handler
 pub use liveness::{Liveness, RegisterSet};
 pub use op::Op;
 pub use operand::{Arguments, Atom, FunctionId, InOut, Label, Oddball, Operand, Out, Reg, Relation, Test};
-pub use routine::Routine;
+pub use routine::{ResumeMode, Routine};

@@ -103,6 +103,7 @@ impl Arguments {
 }
 
 /// Declares a one-byte operand with a list of its values, from which it is decoded.
+#[macro_export]
 macro_rules! byte_enum {
     ($(#[$doc:meta])* pub enum $name:ident { $($(#[$variant_doc:meta])* $variant:ident),* $(,)? }) => {
         $(#[$doc])*
