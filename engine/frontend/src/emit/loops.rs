@@ -109,6 +109,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
                     this.assign_value(target, value);
                     this.loop_body(labels, body);
                 });
+                this.emit(Op::JumpBack { to: head });
             };
             match open {
                 Some(open) => this.with_iterator(open, run),
@@ -128,7 +129,6 @@ impl<'e, 'a> Emitter<'e, 'a> {
             self.scoped(|this| fetch(this, value));
             self.in_scope(scope, |this| run(this, value));
         }
-        self.emit(Op::JumpBack { to: head });
     }
 
     pub(super) fn for_in(&mut self, it: &'e ast::ForInStatement<'a>) {

@@ -7,6 +7,8 @@ use super::Emitter;
 use crate::scopes::{BindingId, BindingKind, ScopeId, ScopeKind, Storage};
 use crate::tables::GlobalDeclarations;
 
+/// The register of a binding that has none.
+pub const UNPLACED: Reg = Reg(u16::MAX);
 /// From this many slots on, a routine fills them.
 const BULK_FILL: usize = 12;
 
@@ -41,12 +43,17 @@ impl<'e, 'a> Emitter<'e, 'a> {
             scope.register.set(self.produce(self.mark(), None, |dst| Op::NewScope { dst, parent, length }));
         }
         self.scope = id;
-        const UNPLACED: Reg = Reg(u16::MAX);
         scope.bindings.iter().for_each(|&id| analysis.binding(id).register.set(UNPLACED));
         for &(id, register) in arrivals {
             match analysis.binding(id).storage {
                 Storage::Register => self.place_variable(id, register),
-                _ => self.initialize(id, register),
+                _ => {
+                    self.initialize(id, register);
+                    // Closures read the slot, but this function can go on reading the register.
+                    if analysis.binding(id).is_constant() {
+                        self.place_variable(id, register);
+                    }
+                }
             }
         }
         let mut undefined_slots: SmallVec<[u32; 8]> = SmallVec::new();

@@ -3,6 +3,7 @@
 use oxc_ast::ast::Span;
 use thermos_bytecode::{Op, Reg, Routine, Test};
 
+use super::scopes::UNPLACED;
 use super::{Destination, Emitter};
 use crate::scopes::{Access, Binding, BindingId, BindingKind, Reference, ScopeId, ScopeKind, Storage};
 
@@ -53,6 +54,9 @@ impl<'e, 'a> Emitter<'e, 'a> {
     fn load_binding(&mut self, id: BindingId, constant: bool, dst: Destination) -> Reg {
         let binding = self.analysis.binding(id);
         let Storage::Slot(slot) = binding.storage else { return binding.register.get() };
+        if self.analysis.scope(binding.scope).function == self.index && binding.register.get() != UNPLACED {
+            return binding.register.get();
+        }
         let (scope, depth) = self.path_to(binding.scope);
         let function = binding.function.filter(|_| constant).map(|index| self.function_id(index));
         self.produce(self.mark(), dst, |dst| match (function, u8::try_from(depth), u16::try_from(slot)) {
@@ -114,7 +118,8 @@ impl<'e, 'a> Emitter<'e, 'a> {
                 self.emit(Op::SetGlobal { strict: self.strict, src, name });
             }
             (_, Some((id, binding))) => {
-                if binding.kind != BindingKind::Import && Self::needs_check(variable, binding) {
+                let is_unread = variable.reference.access == Access::Write;
+                if is_unread && binding.kind != BindingKind::Import && Self::needs_check(variable, binding) {
                     self.load_variable(variable, false, None);
                 }
                 match binding.kind {
