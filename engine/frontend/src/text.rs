@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-use oxc_ast::ast::{Expression, PropertyKey, StringLiteral, TemplateElement};
+use oxc_ast::ast::{Expression, PropertyKey, RegExpLiteral, StringLiteral, TemplateElement};
 use thermos_bytecode::Atom;
+use thermos_regexp::Flags;
 
 use crate::Interner;
 
@@ -86,6 +87,11 @@ impl<'a> Text<'a> {
     pub fn intern(&self, names: &mut dyn Interner) -> Atom {
         if self.escaped { names.intern_utf16(&self.units()) } else { names.intern(&self.text) }
     }
+}
+
+/// None for `u` with `v`.
+pub fn regexp_flags(literal: &RegExpLiteral<'_>) -> Option<Flags> {
+    Flags::parse(&literal.regex.flags.to_inline_string().encode_utf16().collect::<Vec<u16>>())
 }
 
 /// Where the first token at or after `position` starts.

@@ -54,6 +54,15 @@ const STACK_PER_LEVEL: usize = 16 << 10;
 /// Compiles a pattern into the words of a [`Program`]. Equal input gives equal words.
 pub fn compile(source: Text, flags: Flags) -> Result<Vec<u32>, SyntaxError> {
     let source = parse::Source::normalize(source, flags)?;
-    let run = || emit::emit(parse::parse(&source, flags)?, &source.group_names, flags);
+    with_stack_for(&source, || emit::emit(parse::parse(&source, flags)?, &source.group_names, flags))
+}
+
+/// Finds a pattern's syntax errors, without making its program.
+pub fn check(source: Text, flags: Flags) -> Result<(), SyntaxError> {
+    let source = parse::Source::normalize(source, flags)?;
+    with_stack_for(&source, || parse::parse(&source, flags).map(drop))
+}
+
+fn with_stack_for<T>(source: &parse::Source, run: impl FnOnce() -> T) -> T {
     if source.depth <= SHALLOW { run() } else { stacker::grow((source.depth + SHALLOW) * STACK_PER_LEVEL, run) }
 }

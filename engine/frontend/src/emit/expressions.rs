@@ -155,7 +155,8 @@ impl<'e, 'a> Emitter<'e, 'a> {
         self.code.position = expression.span().start;
         match expression {
             Expression::RegExpLiteral(it) => {
-                let (flags, source) = (it.regex.flags.bits(), self.atom(&it.regex.pattern.text));
+                let (flags, source) =
+                    (crate::text::regexp_flags(it).unwrap_or_default().bits(), self.atom(&it.regex.pattern.text));
                 self.produce(self.mark(), dst, |dst| Op::NewRegExp { flags, dst, source })
             }
             Expression::BigIntLiteral(it) => {

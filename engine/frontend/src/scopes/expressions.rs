@@ -325,6 +325,16 @@ impl<'a> VisitJs<'a> for Builder<'a> {
         walk_js::walk_yield_expression(self, it);
     }
 
+    fn visit_reg_exp_literal(&mut self, it: &ast::RegExpLiteral<'a>) {
+        let Some(flags) = crate::text::regexp_flags(it) else {
+            return self.fail(it.span.start, "Invalid regular expression flags");
+        };
+        let units: Vec<u16> = it.regex.pattern.text.encode_utf16().collect();
+        if let Err(error) = thermos_regexp::check(thermos_regexp::Text::Utf16(&units), flags) {
+            self.fail(it.span.start, format!("Invalid regular expression: {}: {error}", it.regex));
+        }
+    }
+
     fn visit_numeric_literal(&mut self, it: &ast::NumericLiteral<'a>) {
         if self.at.strict && matches!(it.span.source_text(self.out.source).as_bytes(), [b'0', b'0'..=b'9', ..]) {
             self.fail(it.span.start, "Octal literals are not allowed in strict mode.");
