@@ -126,7 +126,7 @@ macro_rules! byte_enum {
         }
     };
 }
-pub(crate) use byte_enum;
+pub use byte_enum;
 
 byte_enum! {
     /// `Empty` is no JavaScript value: it marks a hole in an array, or a binding that is not initialised.

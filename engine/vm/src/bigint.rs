@@ -1,0 +1,103 @@
+//! BigInts between the heap and `num-bigint`, which does the arithmetic.
+
+use num_bigint::{BigInt as Big, BigUint, Sign};
+use num_traits::{Pow, Signed, ToPrimitive, Zero};
+use thermos_heap::{BigInt, Value};
+
+use crate::{Arithmetic, Hint, JsResult, Text, Throw, Vm};
+
+/// V8's limit.
+const MAX_BITS: u64 = 1 << 30;
+
+pub fn load_bigint(bigint: BigInt) -> Big {
+    let sign = if bigint.is_negative() { Sign::Minus } else { Sign::Plus };
+    Big::from_biguint(sign, BigUint::from_slice(bytemuck::cast_slice(bigint.digits())))
+}
+
+pub fn bigint_to_f64(big: &Big) -> f64 {
+    big.to_f64().unwrap_or(f64::NAN)
+}
+
+/// The radix that a prefix such as `0x` gives, and the text after it.
+pub(crate) fn split_radix(text: &str) -> (u32, &str) {
+    match text.get(..2) {
+        Some("0x" | "0X") => (16, &text[2..]),
+        Some("0o" | "0O") => (8, &text[2..]),
+        Some("0b" | "0B") => (2, &text[2..]),
+        _ => (10, text),
+    }
+}
+
+/// Digits with a prefix or a sign, and no space.
+pub fn parse_bigint(text: &str) -> Option<Big> {
+    let (radix, signed) = split_radix(text);
+    let digits = signed.strip_prefix(['+', '-']).filter(|_| radix == 10).unwrap_or(signed);
+    digits.chars().all(|digit| digit.is_digit(radix)).then(|| Big::parse_bytes(signed.as_bytes(), radix))?
+}
+
+/// <https://tc39.es/ecma262/#sec-stringtobigint>
+pub fn string_to_bigint(text: Text) -> Option<Big> {
+    let text = text.slice(text.trimmed_range(true, true));
+    if text.is_empty() { Some(Big::ZERO) } else { parse_bigint(&text.to_string()) }
+}
+
+impl Vm {
+    pub fn new_bigint(&mut self, big: &Big) -> BigInt {
+        let digits = big.iter_u64_digits();
+        // SAFETY: the cell is fresh and large enough.
+        unsafe { BigInt::initialize(self.allocate(BigInt::size_for(digits.len())), big.is_negative(), digits) }
+    }
+
+    /// <https://tc39.es/ecma262/#sec-tobigint>
+    pub fn to_bigint(&mut self, value: Value) -> JsResult<BigInt> {
+        let value = self.to_primitive(value, Hint::Number)?;
+        if let Some(bigint) = value.as_bigint() {
+            return Ok(bigint);
+        }
+        let big = match value.as_string() {
+            Some(string) => string_to_bigint(self.text(string)),
+            None => value.as_bool().map(|flag| Big::from(u8::from(flag))),
+        };
+        big.map(|big| self.new_bigint(&big)).ok_or_else(|| {
+            let message = format!("Cannot convert {} to a BigInt", self.describe(value));
+            if value.is_string() { self.syntax_error(&message) } else { self.type_error(&message) }
+        })
+    }
+
+    pub fn bigint_too_big(&mut self) -> Throw {
+        self.range_error("Maximum BigInt size exceeded")
+    }
+
+    pub(crate) fn bigint_arithmetic(&mut self, operation: Arithmetic, a: BigInt, b: BigInt) -> JsResult {
+        let (a, b) = (load_bigint(a), load_bigint(b));
+        let amount = b.magnitude().to_u64().unwrap_or(u64::MAX);
+        let result = match operation {
+            Arithmetic::Add => a + b,
+            Arithmetic::Subtract => a - b,
+            Arithmetic::Multiply if a.bits() + b.bits() > MAX_BITS => return Err(self.bigint_too_big()),
+            Arithmetic::Multiply => a * b,
+            Arithmetic::Divide | Arithmetic::Remainder if b.is_zero() => {
+                return Err(self.range_error("Division by zero"));
+            }
+            Arithmetic::Divide => a / b,
+            Arithmetic::Remainder => a % b,
+            Arithmetic::Power if b.is_negative() => return Err(self.range_error("Exponent must be non-negative")),
+            Arithmetic::Power if a.bits().saturating_sub(1).saturating_mul(amount) >= MAX_BITS => {
+                return Err(self.bigint_too_big());
+            }
+            Arithmetic::Power => Pow::pow(a, b.magnitude()),
+            Arithmetic::BitAnd => a & b,
+            Arithmetic::BitOr => a | b,
+            Arithmetic::BitXor => a ^ b,
+            Arithmetic::ShiftRightUnsigned => {
+                return Err(self.type_error("BigInts have no unsigned right shift, use >> instead"));
+            }
+            _ if a.is_zero() || (operation == Arithmetic::ShiftLeft) == b.is_negative() => {
+                a >> amount.min(MAX_BITS * 2)
+            }
+            _ if a.bits().saturating_add(amount) > MAX_BITS => return Err(self.bigint_too_big()),
+            _ => a << amount,
+        };
+        Ok(self.new_bigint(&result).into())
+    }
+}

@@ -1,0 +1,52 @@
+//! The lookups of Map and Set, which machine code calls directly. Field 0 of either holds its [`Table`], or is empty
+//! until the first insertion.
+
+use thermos_heap::{Kind, Object, Value};
+
+use crate::{Attributes, JsResult, Table, Vm};
+
+impl Vm {
+    /// The key as a collection stores it, and its hash. Cells never move, so an address will do for an object.
+    #[inline(always)]
+    fn collection_key(&mut self, key: Value) -> (Value, u32) {
+        let key = if key == Value::NEGATIVE_ZERO { Value::int(0) } else { key };
+        let bits = match (key.as_string(), key.as_bigint()) {
+            (Some(string), _) => return (key, self.string_hash(string)),
+            (_, Some(bigint)) => bigint.digits().iter().fold(0, |all: u64, digit| all.rotate_left(7) ^ digit),
+            _ => key.bits(),
+        };
+        (key, (bits.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32)
+    }
+
+    #[inline]
+    pub fn collection_table(collection: Object) -> Option<Table> {
+        Table::from_value(collection.field(0))
+    }
+
+    /// The table, and the index of the key's entry.
+    #[inline]
+    pub fn collection_find(&mut self, collection: Object, key: Value) -> Option<(Table, usize)> {
+        let (table, (key, hash)) = (Self::collection_table(collection)?, self.collection_key(key));
+        Some((table, table.find(hash, |known| self.same_value(known, key))?))
+    }
+
+    /// Adds or replaces an entry. A Set stores each key as its own value.
+    #[inline]
+    pub fn collection_set(&mut self, collection: Object, key: Value, value: Value) -> JsResult<()> {
+        let (key, hash) = self.collection_key(key);
+        let is_set = collection.kind() == Kind::Set;
+        let table = Self::collection_table(collection).unwrap_or_else(|| Table::new(self, 0));
+        match table.find(hash, |known| self.same_value(known, key)) {
+            Some(_) if is_set => {}
+            Some(index) => table.set_value(&self.heap, index, value),
+            None if table.len() >= Table::MAX_LENGTH => {
+                return Err(self.range_error(&format!("{:?} maximum size exceeded", collection.kind())));
+            }
+            None => {
+                let table = table.insert(self, key, hash, if is_set { key } else { value }, Attributes::empty());
+                collection.set_field(&self.heap, 0, table);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,295 @@
+//! What the interpreter has seen at each instruction, and that as plain data for compilers and profiles.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+use thermos_bytecode::wire::Wire;
+use thermos_bytecode::{Atom, FunctionId, Op, wire_struct};
+use thermos_heap::{Kind, ShapeWord, Value};
+
+use crate::Vm;
+
+/// A site that has seen more shapes than this is megamorphic.
+pub const MAX_SHAPES: usize = 4;
+const LOW_BITS: u32 = 10;
+const LOW_MASK: u32 = (1 << LOW_BITS) - 1;
+
+bitflags::bitflags! {
+    /// The types that an operand has had.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct Types: u32 {
+        const INT = 1;
+        const DOUBLE = 1 << 1;
+        const STRING = 1 << 2;
+        const BOOLEAN = 1 << 3;
+        const NULLISH = 1 << 4;
+        const OBJECT = 1 << 5;
+        const SYMBOL = 1 << 6;
+        const BIGINT = 1 << 7;
+        const NUMBER = 3;
+    }
+
+    /// What a named access has found.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Access: u32 {
+        const INLINE = 1;
+        const OUTLINE = 1 << 1;
+        /// A prototype's value, or nothing, for a name that some prototype has.
+        const INHERITED = 1 << 2;
+        /// Nothing, for a name that no prototype has.
+        const ABSENT = 1 << 3;
+        const ACCESSOR = 1 << 4;
+        const ADD = 1 << 5;
+        /// A method of a string.
+        const STRING = 1 << 6;
+        /// A value that no cache could hold, but that took no user code.
+        const UNCACHED = 1 << 7;
+        const GENERIC = 1 << 8;
+        const MEGAMORPHIC = 1 << 9;
+        const MANY_KEYS = 1 << 10;
+    }
+
+    /// What a keyed access, a `length` or an iteration has met.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Elements: u32 {
+        const ARRAY = 1;
+        /// Dense elements of what is no array.
+        const OBJECT = 1 << 1;
+        const STRING = 1 << 2;
+        const TYPED_ARRAY = 1 << 3;
+        /// A hole, or an index at or past the end.
+        const MISSING = 1 << 4;
+        /// The site's one name.
+        const NAME = 1 << 5;
+        const UNCACHED = 1 << 6;
+        const GENERIC = 1 << 7;
+    }
+}
+
+pub const TAKEN: u32 = 1 << 8;
+pub const NOT_TAKEN: u32 = 1 << 9;
+/// Where the types of the second operand are.
+pub const SECOND: u32 = LOW_BITS;
+/// The result was no int32.
+pub const OVERFLOW: u32 = 1 << 18;
+/// For an instruction that records nothing else.
+pub const RAN: u32 = 1;
+
+impl Types {
+    #[inline(always)]
+    pub fn of(value: Value) -> Types {
+        match value.as_cell().map(|cell| cell.kind()) {
+            Some(Kind::String) => Types::STRING,
+            Some(Kind::Symbol) => Types::SYMBOL,
+            Some(Kind::BigInt) => Types::BIGINT,
+            Some(_) => Types::OBJECT,
+            None if value.is_int() => Types::INT,
+            None if value.is_number() => Types::DOUBLE,
+            None if value.is_bool() => Types::BOOLEAN,
+            None => Types::NULLISH,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn of_both(a: Value, b: Value) -> u32 {
+        Types::of(a).bits() | Types::of(b).bits() << SECOND
+    }
+}
+
+/// The function that a site has called, above a count of the calls that stops at 1023.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Target(u32);
+
+impl Target {
+    const MANY: u32 = u32::MAX >> LOW_BITS;
+
+    /// `function` is `None` for more than one.
+    pub fn new(function: Option<FunctionId>, count: u32) -> Target {
+        Target(function.map_or(Self::MANY, |function| function.0) << LOW_BITS | count.clamp(1, LOW_MASK))
+    }
+
+    #[inline(always)]
+    pub(crate) fn note(&mut self, function: FunctionId) {
+        if self.0 >> LOW_BITS != function.0 {
+            self.0 = if self.0 == 0 { function.0 << LOW_BITS } else { self.0 | Self::MANY << LOW_BITS };
+        }
+        self.0 += u32::from(self.0 & LOW_MASK != LOW_MASK);
+    }
+
+    /// The function, if there was only one.
+    pub fn function(self) -> Option<FunctionId> {
+        Some(FunctionId(self.0 >> LOW_BITS)).filter(|function| !matches!(function.0, 0 | Self::MANY))
+    }
+
+    pub fn count(self) -> u32 {
+        self.0 & LOW_MASK
+    }
+
+    fn merge(self, other: Target) -> Target {
+        match (self.count(), other.count()) {
+            (_, 0) => self,
+            (0, _) => other,
+            (a, b) => Target::new(self.function().filter(|_| self.function() == other.function()), a + b),
+        }
+    }
+}
+
+/// An instruction as the interpreter runs it.
+#[repr(C)]
+pub struct Instruction {
+    pub op: Op,
+    /// Bits; or a site's number above ten bits; or a [`Target`]. See [`Recording`].
+    pub(crate) feedback: Cell<u32>,
+}
+
+impl Instruction {
+    #[inline(always)]
+    pub(crate) fn note(&self, bits: u32) {
+        self.feedback.set(self.feedback.get() | bits);
+    }
+
+    #[inline(always)]
+    pub(crate) fn note_call(&self, function: FunctionId) {
+        let mut target = Target(self.feedback.get());
+        target.note(function);
+        self.feedback.set(target.0);
+    }
+
+    #[inline(always)]
+    pub(crate) fn site_number(&self) -> u32 {
+        self.feedback.get() >> LOW_BITS
+    }
+
+    pub(crate) fn set_site_number(&self, number: u32) {
+        self.note(number << LOW_BITS);
+    }
+}
+
+/// How an instruction uses its feedback word.
+enum Recording {
+    Bits,
+    Site,
+    Call,
+}
+
+fn recording(op: &Op) -> Recording {
+    match op {
+        Op::GetNamed { .. } | Op::GetLength { .. } | Op::SetNamed { .. } | Op::DefineNamed { .. } => Recording::Site,
+        Op::GetKeyed { .. } | Op::SetKeyed { .. } | Op::DefineKeyed { .. } => Recording::Site,
+        Op::GetGlobal { .. } | Op::SetGlobal { .. } | Op::NewObject { .. } => Recording::Site,
+        Op::Call { .. } | Op::Construct { .. } => Recording::Call,
+        _ => Recording::Bits,
+    }
+}
+
+/// All that one instruction has seen. The default is "never ran".
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Observation {
+    pub bits: u32,
+    pub access: Access,
+    pub shapes: SmallVec<[ShapeWord; MAX_SHAPES]>,
+    pub target: Target,
+    pub key: Atom,
+}
+
+impl Observation {
+    pub fn first(&self) -> Types {
+        Types::from_bits_truncate(self.bits)
+    }
+
+    pub fn second(&self) -> Types {
+        Types::from_bits_truncate(self.bits >> SECOND)
+    }
+
+    pub fn elements(&self) -> Elements {
+        Elements::from_bits_truncate(self.bits)
+    }
+
+    pub fn has_run(&self) -> bool {
+        self.bits != 0 || !self.access.is_empty() || self.target.count() > 0
+    }
+
+    pub fn merge(&mut self, other: &Observation) {
+        self.bits |= other.bits;
+        self.access |= other.access;
+        self.target = self.target.merge(other.target);
+        if self.key.0 == 0 {
+            self.key = other.key;
+        } else if other.key.0 != 0 && other.key != self.key {
+            self.access |= Access::MANY_KEYS;
+        }
+        for &shape in &other.shapes {
+            match self.shapes.len() {
+                _ if self.shapes.contains(&shape) => {}
+                MAX_SHAPES => self.access |= Access::MEGAMORPHIC,
+                _ => self.shapes.push(shape),
+            }
+        }
+    }
+}
+
+impl Wire for Observation {
+    fn write(&self, out: &mut Vec<u8>) {
+        [self.bits, self.access.bits(), self.target.0, self.key.0].iter().for_each(|number| number.write(out));
+        self.shapes.iter().map(|shape| shape.0).collect::<Vec<_>>().write(out);
+    }
+
+    fn read(input: &mut &[u8]) -> Option<Self> {
+        let ((bits, access), (target, key)) = Wire::read(input)?;
+        let shapes = Vec::<u32>::read(input)?.into_iter().map(ShapeWord).collect();
+        Some(Observation { bits, access: Access::from_bits_retain(access), shapes, target: Target(target), key })
+    }
+}
+
+wire_struct! {
+    /// All that a function has seen.
+    #[derive(Clone, Debug, Default)]
+    pub struct Feedback {
+        pub calls: u32,
+        /// The instructions that recorded something, in order.
+        pub observations: Vec<(u32, Observation)>,
+    }
+}
+
+impl Feedback {
+    pub fn at(&self, pc: u32) -> Option<&Observation> {
+        self.observations.binary_search_by_key(&pc, |entry| entry.0).ok().map(|index| &self.observations[index].1)
+    }
+
+    pub fn merge(&mut self, other: &Feedback) {
+        self.calls = self.calls.saturating_add(other.calls);
+        self.observations.extend_from_slice(&other.observations);
+        self.observations.sort_by_key(|entry| entry.0);
+        self.observations.dedup_by(|later, kept| later.0 == kept.0 && (kept.1.merge(&later.1), true).1);
+    }
+}
+
+impl Vm {
+    /// What the function has seen in this process.
+    pub fn own_feedback(&self, function: FunctionId) -> Feedback {
+        let Some(code) = self.existing_code(function) else { return Feedback::default() };
+        let observe = |instruction: &Instruction| match (recording(&instruction.op), instruction.feedback.get()) {
+            (Recording::Bits, bits) => Observation { bits, ..Observation::default() },
+            (Recording::Call, target) => Observation { target: Target(target), ..Observation::default() },
+            (Recording::Site, word) => {
+                let site = self.site_of(instruction);
+                let shapes = site.shapes.into_iter().filter(|shape| shape.0 != 0).collect();
+                Observation { bits: word & LOW_MASK, access: site.seen, shapes, target: site.target, key: site.key }
+            }
+        };
+        let recorded = (0..).zip(&code.instructions).filter(|(_, instruction)| instruction.feedback.get() != 0);
+        let observations = recorded.map(|(pc, instruction)| (pc, observe(instruction))).collect();
+        Feedback { calls: code.calls.get(), observations }
+    }
+
+    /// What the function has seen here and in training.
+    pub fn feedback(&self, function: FunctionId) -> Rc<Feedback> {
+        let mut feedback = self.own_feedback(function);
+        if let Some(stored) = self.stored_for(function).and_then(|stored| stored.feedback(function)) {
+            feedback.merge(&stored);
+        }
+        Rc::new(feedback)
+    }
+}

@@ -1,0 +1,110 @@
+//! Side exits: machine code hands its live registers to the interpreter, which finishes the call.
+
+use std::arch::naked_asm;
+
+use smallvec::SmallVec;
+use thermos_bytecode::{FunctionFlags, FunctionId, Op};
+use thermos_heap::{ShapeWord, Value};
+
+use super::LOOP_EXITED;
+use super::entry::{EXIT_ADDRESS, EXIT_FRAME};
+use super::metadata::{Recipe, Record, Saved, SavedFrame, SideExit};
+use crate::interpreter::Frame;
+use crate::{Job, JsResult, List, Vm};
+
+/// An exit takes any number of words. This puts those in registers next to those on the stack.
+#[unsafe(naked)]
+pub(super) unsafe extern "C" fn exit_stub() {
+    naked_asm!(
+        "pop rax", "mov [r15 + {frame}], rbp", "mov [r15 + {address}], rax",
+        "push r9", "push r8", "push rcx", "push rdx", "push rsi", "push rdi",
+        "mov rdi, rsp", "mov rsi, r15",
+        "push rax", "push rax",
+        "call {exit}",
+        "pop rcx", "add rsp, 56", "push rcx", "ret",
+        frame = const EXIT_FRAME, address = const EXIT_ADDRESS, exit = sym side_exit,
+    )
+}
+
+/// # Safety
+/// `words` must be the arguments of the exit that the VM's last return address belongs to.
+unsafe extern "C" fn side_exit(words: *const u64, vm: &mut Vm) -> u64 {
+    let address = vm.core.exit_address;
+    let compiled = vm.tiering.compiled_at(address);
+    let job = compiled.job;
+    let Some(Record::Exit(exit)) = compiled.code.record_at(address) else { vm.fatal("a side exit has no record") };
+    let is_loop = matches!(job, Job::Function { loop_pc: Some(_), .. });
+    let before = vm.core.frame;
+    // SAFETY: the caller's promise.
+    if unsafe { vm.rebuild_frames(&exit, words, is_loop) }.is_err() {
+        vm.core.frame = before;
+        return 0;
+    }
+    vm.note_exit(address);
+    if is_loop {
+        return LOOP_EXITED;
+    }
+    // SAFETY: the frames hold all that is live, and the outermost returns to Rust.
+    unsafe { vm.run_frames() }.map_or(0, Value::bits)
+}
+
+impl Vm {
+    /// Code that was entered at a loop goes back to the frame that it came from, so that the stack does not grow.
+    ///
+    /// # Safety
+    /// `words` must be the arguments of `exit`.
+    #[inline(always)]
+    unsafe fn rebuild_frames(&mut self, exit: &SideExit, words: *const u64, reuse_outermost: bool) -> JsResult<()> {
+        let mut objects = List::default();
+        let restore = |vm: &Vm, objects: &List, saved: Saved| {
+            // SAFETY: the record describes the words.
+            let word = |number: u32| unsafe { words.add(number as usize).read() };
+            match saved {
+                // SAFETY: as above.
+                Saved::Tagged(number) => unsafe { Value::from_bits(word(number)) },
+                Saved::Int(number) => Value::int(word(number) as i32),
+                Saved::Double(number) => Value::number(f64::from_bits(word(number))),
+                Saved::Boolean(number) => Value::bool(word(number) as u8 != 0),
+                // SAFETY: a constant is no cell.
+                Saved::Constant(bits) => unsafe { Value::from_bits(bits) },
+                Saved::String(atom) => vm.atoms.string(atom).into(),
+                Saved::Object(number) => objects[number as usize],
+            }
+        };
+        for object in &exit.objects {
+            // The words and the list keep all of these alive.
+            let values: SmallVec<[Value; 8]> =
+                object.values.iter().map(|&saved| restore(self, &objects, saved)).collect();
+            let made: Value = match object.recipe {
+                Recipe::Object => self.new_literal(ShapeWord(object.detail), &values).into(),
+                Recipe::Array => self.new_array(&values).into(),
+                Recipe::Storage => self.storage_from(&values).into(),
+                Recipe::Closure => {
+                    let flags = FunctionFlags::from_bits_retain(object.detail as u8);
+                    self.new_closure(FunctionId(object.detail >> 8), flags, values[0]).into()
+                }
+            };
+            objects.push(self, made);
+        }
+        for (depth, SavedFrame { function, pc, result, constructed, registers }) in exit.frames.iter().enumerate() {
+            let code = self.code(*function);
+            let is_new = depth > 0 || !reuse_outermost;
+            let frame = if is_new { self.push_frame(code, (depth > 0).then_some(*result))? } else { self.core.frame };
+            // SAFETY: the frame is the innermost, and has these registers.
+            unsafe {
+                if is_new {
+                    (*frame).constructed = restore(self, &objects, *constructed);
+                    if matches!(code.instructions[0].op, Op::Resume {}) {
+                        // Suspending copies every register into the heap, where garbage is not allowed.
+                        Frame::registers(frame).add(1).write_bytes(0, usize::from(code.body.register_count) - 1);
+                    }
+                }
+                (*frame).at = &code.instructions[*pc as usize];
+                for &(register, saved) in registers {
+                    Frame::registers(frame).add(register.index()).write(restore(self, &objects, saved));
+                }
+            }
+        }
+        Ok(())
+    }
+}

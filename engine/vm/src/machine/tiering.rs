@@ -1,0 +1,309 @@
+//! When a function gets machine code: at its first call if there is stored code, else once it is hot, and again if
+//! its guesses keep failing.
+
+use std::time::Instant;
+
+use rustc_hash::FxHashMap;
+use thermos_bytecode::FunctionId;
+
+use super::entry::{result_of, trampoline};
+use super::{LOOP_EXITED, MachineCode};
+use crate::interpreter::Frame;
+use crate::{JsResult, RealmId, Tier, Vm};
+
+/// What a call takes from a function's countdown. An iteration of a loop takes one.
+pub(crate) const CALL_HEAT: i32 = 8;
+const HOT: i32 = 1000 * CALL_HEAT;
+/// How often a function that waits for its code looks for it.
+const POLL: i32 = 50 * CALL_HEAT;
+const EXITS_BEFORE_RECOMPILING: u32 = 400;
+/// After this many tries, a function is compiled with no guesses.
+const MAX_GUESSES: u8 = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Job {
+    /// With a `loop_pc`, the code takes the registers of an interpreter's frame and starts at that loop.
+    Function {
+        function: FunctionId,
+        loop_pc: Option<u32>,
+    },
+    Pattern {
+        number: u32,
+        wide: bool,
+    },
+}
+
+/// A compiler for the running process.
+///
+/// # Safety
+/// What it gives back is run with no checks, and must stay mapped until it is dropped.
+pub unsafe trait Jit {
+    /// Reads what it needs from the VM, and may do the rest on another thread.
+    fn submit(&mut self, vm: &mut Vm, job: Job, tier: Tier);
+
+    /// A job that has ended, with its code unless it was refused. With `wait`, `None` means that none is left.
+    fn finished(&mut self, wait: bool) -> Option<(Job, Option<MachineCode>)>;
+}
+
+pub(super) struct Compiled {
+    pub(super) code: MachineCode,
+    pub(super) job: Job,
+    exits: u32,
+}
+
+#[derive(Default)]
+struct Progress {
+    tries: u8,
+    is_pending: bool,
+    is_refused: bool,
+    /// The code for an entry at a loop.
+    loop_entry: Option<usize>,
+}
+
+pub(crate) struct Tiering {
+    jit: Option<Box<dyn Jit>>,
+    compiled: Vec<Compiled>,
+    is_sorted: bool,
+    progress: FxHashMap<Job, Progress>,
+    loop_heat: FxHashMap<Job, i32>,
+    cells_taken: u32,
+    columns_taken: u32,
+}
+
+pub(crate) enum LoopEntry {
+    Returned(JsResult),
+    /// Go on with the innermost frame.
+    Interpret,
+}
+
+impl Tiering {
+    pub(crate) fn new((cells_taken, columns_taken): (u32, u32)) -> Tiering {
+        Tiering {
+            jit: None,
+            compiled: Vec::new(),
+            is_sorted: true,
+            progress: FxHashMap::default(),
+            loop_heat: FxHashMap::default(),
+            cells_taken,
+            columns_taken,
+        }
+    }
+
+    fn add(&mut self, job: Job, code: MachineCode) {
+        self.is_sorted &= self.compiled.last().is_none_or(|last| last.code.address() < code.address());
+        self.compiled.push(Compiled { code, job, exits: 0 });
+    }
+
+    pub(super) fn compiled_at(&mut self, return_address: usize) -> &mut Compiled {
+        if !std::mem::replace(&mut self.is_sorted, true) {
+            self.compiled.sort_by_key(|compiled| compiled.code.address());
+        }
+        let index = self.compiled.partition_point(|compiled| compiled.code.address() < return_address) - 1;
+        &mut self.compiled[index]
+    }
+}
+
+impl Vm {
+    pub fn set_jit(&mut self, jit: Box<dyn Jit>) {
+        self.tiering.jit = Some(jit);
+    }
+
+    /// How many cache cells and columns stored code has taken.
+    pub fn stored_cells_and_columns(&self) -> (u32, u32) {
+        (self.tiering.cells_taken, self.tiering.columns_taken)
+    }
+
+    /// The functions whose machine code has been entered or installed, in no order.
+    pub fn compiled_functions(&self) -> impl Iterator<Item = FunctionId> {
+        self.tiering.compiled.iter().filter_map(|compiled| match compiled.job {
+            Job::Function { function, .. } => Some(function),
+            Job::Pattern { .. } => None,
+        })
+    }
+
+    pub(crate) fn first_countdown(&self, function: FunctionId) -> i32 {
+        match (self.options.stress.tier_up, self.options.max_tier) {
+            // A side exit makes code for a function that has machine code, which its next call should use.
+            _ if self.entry_of(function).is_some() => CALL_HEAT - 1,
+            _ if self.stored_for(function).is_some() && self.may_link() => 0,
+            (true, Tier::Baseline) => 0,
+            (true, _) => CALL_HEAT + 2,
+            (false, _) => HOT,
+        }
+    }
+
+    fn may_link(&self) -> bool {
+        self.options.max_tier == Tier::Optimized && !self.options.stress.deopt
+    }
+
+    /// The function's entry, after linking its stored machine code if that has not been done.
+    pub(super) fn link(&mut self, function: FunctionId) -> Option<usize> {
+        self.entry_of(function).or_else(|| {
+            let is_unchecked = self.existing_code(function).is_none_or(|code| code.calls.get() == 0);
+            let code = self.stored_for(function).filter(|_| is_unchecked && self.may_link())?.machine_code(function)?;
+            self.counters.functions_mapped += 1;
+            self.tiering.add(Job::Function { function, loop_pc: None }, code);
+            self.set_entry(function, code.address());
+            Some(code.address())
+        })
+    }
+
+    /// The machine code for a call that is about to be made, if there is any by now.
+    pub(crate) fn entry_for_call(&mut self, function: FunctionId) -> Option<usize> {
+        if let Some(entry) = self.link(function) {
+            return Some(entry);
+        }
+        let code = self.code(function);
+        if code.calls.get() == 0 && !self.options.stress.tier_up {
+            code.countdown.set(HOT);
+        }
+        code.countdown.set(code.countdown.get() - CALL_HEAT);
+        if code.countdown.get() < 0 {
+            code.countdown.set(self.advance(Job::Function { function, loop_pc: None }));
+            self.entry_of(function).inspect(|_| code.countdown.set(0))?;
+        }
+        self.entry_of(function)
+    }
+
+    /// Asks for a job or looks for its result, and says how long to wait before doing so again.
+    fn advance(&mut self, job: Job) -> i32 {
+        let progress = self.tiering.progress.entry(job).or_default();
+        if progress.is_refused || self.options.max_tier == Tier::Interpreter || self.core.realm != RealmId::default() {
+            return i32::MAX;
+        }
+        if progress.tries == 0 {
+            self.submit(job);
+        }
+        self.install_finished();
+        POLL
+    }
+
+    pub(crate) fn submit(&mut self, job: Job) {
+        let progress = self.tiering.progress.entry(job).or_default();
+        let Some(mut jit) = self.tiering.jit.take() else {
+            progress.is_refused = true;
+            return;
+        };
+        (progress.is_pending, progress.tries) = (true, progress.tries + 1);
+        let (tries, started) = (progress.tries, Instant::now());
+        let tier = if tries > MAX_GUESSES { Tier::Baseline } else { self.options.max_tier };
+        if self.options.trace.opt {
+            let why = if tries == 1 { "it is hot" } else { "its guesses keep failing" };
+            eprintln!("[opt] compiling {} as {tier:?}: {why}", self.describe_job(job));
+        }
+        jit.submit(self, job, tier);
+        self.tiering.jit = Some(jit);
+        self.counters.jit += started.elapsed();
+    }
+
+    fn describe_job(&mut self, job: Job) -> String {
+        match job {
+            Job::Function { function, loop_pc: None } => self.describe_function(function),
+            Job::Function { function, loop_pc: Some(pc) } => {
+                let position = self.code(function).body.positions[pc as usize];
+                format!("the loop in {}", self.describe_place(function, position))
+            }
+            Job::Pattern { number, .. } => {
+                let source = self.pattern(number).source;
+                format!("/{}/", self.atom_text(source))
+            }
+        }
+    }
+
+    pub(crate) fn install_finished(&mut self) {
+        while let Some((job, code)) =
+            self.tiering.jit.as_mut().and_then(|jit| jit.finished(self.options.stress.tier_up))
+        {
+            if self.options.trace.opt {
+                let outcome = code.map_or("was refused".into(), |code| format!("has {} bytes", code.code.len()));
+                eprintln!("[opt] {} {outcome}", self.describe_job(job));
+            }
+            let progress = self.tiering.progress.entry(job).or_default();
+            (progress.is_pending, progress.is_refused) = (false, code.is_none());
+            let Some(code) = code else { continue };
+            match job {
+                Job::Function { loop_pc: Some(_), .. } => progress.loop_entry = Some(code.address()),
+                Job::Function { function, loop_pc: None } => {
+                    self.set_entry(function, code.address());
+                    self.code(function).countdown.set(0);
+                }
+                // SAFETY: the JIT promises it.
+                Job::Pattern { number, wide } => unsafe { self.patterns.install(number, wide, code.address()) },
+            }
+            self.tiering.add(job, code);
+            self.counters.functions_jitted += 1;
+        }
+    }
+
+    /// The code that `return_address` is in has just handed over to the interpreter.
+    pub(super) fn note_exit(&mut self, return_address: usize) {
+        self.counters.deopts += 1;
+        if self.options.trace.deopt {
+            self.trace_exit(return_address);
+        }
+        let compiled = self.tiering.compiled_at(return_address);
+        compiled.exits = compiled.exits.saturating_add(1);
+        let (job, exits) = (compiled.job, compiled.exits);
+        let limit =
+            if self.options.stress.tier_up && !self.options.stress.deopt { 3 } else { EXITS_BEFORE_RECOMPILING };
+        if exits == limit {
+            let progress = self.tiering.progress.entry(job).or_default();
+            progress.tries = progress.tries.max(1);
+            if !progress.is_pending && !progress.is_refused && progress.tries <= MAX_GUESSES {
+                self.submit(job);
+            }
+        }
+        if exits >= limit {
+            self.install_finished();
+        }
+    }
+
+    #[cold]
+    fn trace_exit(&mut self, return_address: usize) {
+        let job = self.tiering.compiled_at(return_address).job;
+        // SAFETY: the exit has just pushed or refilled the innermost frame.
+        let frame = unsafe { &*self.core.frame };
+        let (code, pc) = (frame.code(), frame.pc() as usize);
+        let (place, op) =
+            (self.describe_place(code.function, code.body.positions[pc]), code.instructions[pc].op.name());
+        eprintln!("[deopt] {} left at {place}: a guess failed at or after {op} @{pc}", self.describe_job(job));
+    }
+
+    /// A loop has used up its function's countdown.
+    ///
+    /// # Safety
+    /// `frame` must be the innermost, and at the first instruction of the loop.
+    #[inline(never)]
+    pub(crate) unsafe fn enter_at_loop(&mut self, frame: *mut Frame) -> LoopEntry {
+        // SAFETY: the caller's promise.
+        let (code, pc) = unsafe { ((*frame).code(), (*frame).pc()) };
+        let job = Job::Function { function: code.function, loop_pc: Some(pc) };
+        let loop_entry = |vm: &Vm| vm.tiering.progress.get(&job).and_then(|progress| progress.loop_entry);
+        if loop_entry(self).is_none() {
+            let wait = self.loop_wait(job, code.function);
+            // The countdown of a function that has machine code must stay too low for a call to be interpreted.
+            code.countdown.set(if self.entry_of(code.function).is_some() { CALL_HEAT - 1 } else { wait });
+        }
+        let Some(entry) = loop_entry(self) else { return LoopEntry::Interpret };
+        code.countdown.set(code.countdown.get().clamp(0, CALL_HEAT - 1));
+        // SAFETY: the code was compiled for this loop, and takes the frame's registers.
+        unsafe {
+            (*frame).is_replaced = true;
+            let result = trampoline(self, entry, &[Frame::registers(frame) as u64, 0, 0, 0, 0, 0]);
+            (*frame).is_replaced = result != LOOP_EXITED;
+            if result == LOOP_EXITED { LoopEntry::Interpret } else { LoopEntry::Returned(result_of(result)) }
+        }
+    }
+
+    /// A loop is compiled apart from its function only if it stays hot once the function's own code is on its way.
+    fn loop_wait(&mut self, job: Job, function: FunctionId) -> i32 {
+        let is_called_often = self.code(function).calls.get() > 1 && self.entry_of(function).is_none();
+        if is_called_often {
+            self.advance(Job::Function { function, loop_pc: None });
+        }
+        let spent = if self.entry_of(function).is_some() { CALL_HEAT } else { POLL };
+        let heat = self.tiering.loop_heat.entry(job).or_default();
+        *heat = heat.saturating_add(spent);
+        if *heat >= HOT || self.options.stress.tier_up { self.advance(job) } else { POLL }
+    }
+}

@@ -1,0 +1,207 @@
+//! Arrays: making them, resizing dense ones, and the rules of `length`.
+//!
+//! A short array keeps its elements in its own cell. What lies between the length and the capacity is empty.
+
+use thermos_heap::{Kind, Object, SizeClass, Value, WORD};
+
+use super::elements::MAX_DENSE;
+use crate::{Attributes, Descriptor, Fuse, JsResult, Property, ShapeFlags, Vm};
+
+impl Vm {
+    /// Where the elements start in an array that holds them itself.
+    pub const INLINE_ELEMENTS: usize = Object::FIELDS + WORD;
+    /// An array that is made longer than this gets a storage.
+    pub const MAX_INLINE_ELEMENTS: usize = 29;
+
+    /// The size of the cell of a new array, and its capacity. An empty array is about to be pushed to.
+    #[inline(always)]
+    pub const fn inline_array_size(length: usize) -> (usize, usize) {
+        let size = SizeClass::round_up(Self::INLINE_ELEMENTS + if length == 0 { 3 } else { length } * WORD);
+        (size, (size - Self::INLINE_ELEMENTS) / WORD)
+    }
+
+    /// An empty dense array. Room is only a hint.
+    #[inline]
+    pub fn new_array_with_room(&mut self, room: usize) -> Object {
+        let is_inline = room <= Self::MAX_INLINE_ELEMENTS;
+        let (size, capacity) = if is_inline { Self::inline_array_size(room) } else { (Self::INLINE_ELEMENTS, 0) };
+        // SAFETY: the cell is fresh, with room for the fields and `capacity` elements.
+        let array = unsafe { Object::initialize(self.allocate(size), self.core.headers.array) };
+        self.set_elements_address(array, array.cell().address() + Self::INLINE_ELEMENTS);
+        self.write_array_capacity(array, capacity);
+        if !is_inline {
+            self.move_elements(array, room.min(MAX_DENSE));
+        }
+        array
+    }
+
+    /// Empty values make holes.
+    #[inline]
+    pub fn new_array(&mut self, values: &[Value]) -> Object {
+        let array = self.new_array_with_room(values.len());
+        if values.len() > Self::MAX_INLINE_ELEMENTS {
+            self.splice_array(array, 0, 0, values);
+            return array;
+        }
+        self.write_array_length(array, values.len() as u32);
+        for (index, &value) in values.iter().enumerate() {
+            // SAFETY: the cell is fresh, and has room for the values.
+            unsafe { array.cell().write(Self::INLINE_ELEMENTS + index * WORD, value) };
+        }
+        array
+    }
+
+    /// <https://tc39.es/ecma262/#sec-arraycreate>
+    pub fn array_create(&mut self, length: u64) -> JsResult<Object> {
+        let Ok(length) = u32::try_from(length) else { return Err(self.range_error("Invalid array length")) };
+        let array = self.new_array_with_room(if length as usize <= MAX_DENSE / 4 { length as usize } else { 0 });
+        self.set_array_length(array, length);
+        Ok(array)
+    }
+
+    /// The value, if it is a dense array of this realm's class, and a hole in it reads as undefined.
+    #[inline]
+    pub fn plain_array(&self, value: Value) -> Option<Object> {
+        let is_plain = |array: &Object| array.header().prototype() == self.core.headers.array.prototype();
+        value.as_kind(Kind::Array).filter(is_plain).filter(|_| self.is_intact(Fuse::NoInheritedElements))
+    }
+
+    #[inline(always)]
+    pub(super) fn write_array_length(&self, array: Object, length: u32) {
+        debug_assert!(array.kind().is_array());
+        // SAFETY: an array has this field, and the callers keep a dense one within its capacity.
+        unsafe { array.cell().write(Object::ARRAY_LENGTH, length) }
+    }
+
+    #[inline(always)]
+    pub(super) fn write_array_capacity(&self, array: Object, capacity: usize) {
+        // SAFETY: an array has this field, and the callers give the room that its elements have.
+        unsafe { array.cell().write(Object::ARRAY_CAPACITY, capacity as u32) }
+    }
+
+    #[inline(always)]
+    fn array_capacity(&self, array: Object) -> usize {
+        assert_eq!(array.kind(), Kind::Array);
+        // SAFETY: checked above.
+        unsafe { array.cell().read::<u32>(Object::ARRAY_CAPACITY) as usize }
+    }
+
+    #[inline(never)]
+    fn move_elements(&mut self, array: Object, capacity: usize) {
+        let storage = self.new_storage_of_at_least(capacity);
+        let length = self.dense_elements(array).len();
+        storage.copy_from(&self.heap, 0, self.dense_elements(array));
+        if self.elements_address(array) - array.cell().address() <= Self::inline_array_size(Self::MAX_INLINE_ELEMENTS).0
+        {
+            // The collector would go on seeing the elements in the array's own cell.
+            self.clear_elements(array, 0..length);
+        }
+        self.set_elements_address(array, storage.cell().address() + WORD);
+        self.write_array_capacity(array, storage.length());
+    }
+
+    #[inline]
+    fn clear_elements(&self, array: Object, range: std::ops::Range<usize>) {
+        let elements = &self.dense_elements(array)[range];
+        // SAFETY: the slice is in the heap, and empty values need no barrier.
+        unsafe { std::ptr::write_bytes(elements.as_ptr() as usize as *mut Value, 0, elements.len()) }
+    }
+
+    /// Sets the length of a [`Kind::Array`], adding holes or dropping elements.
+    #[inline]
+    pub fn resize_array(&mut self, array: Object, length: usize) {
+        let (old, capacity) = (self.dense_elements(array).len(), self.array_capacity(array));
+        if length > capacity {
+            if length > u32::MAX as usize {
+                self.fatal("an array is too long");
+            }
+            self.move_elements(array, length.max(old + old / 2 + 8));
+        } else if length < old {
+            self.clear_elements(array, length..old);
+        }
+        self.write_array_length(array, length as u32);
+    }
+
+    /// Appends to a [`Kind::Array`].
+    #[inline]
+    pub fn push_element(&mut self, array: Object, value: Value) {
+        let length = self.dense_elements(array).len();
+        self.resize_array(array, length + 1);
+        self.set_dense_element(array, length, value);
+    }
+
+    /// Replaces `removed` elements of a [`Kind::Array`], from `start` on, with `items`, which are not part of it.
+    /// Removing from the front takes time only for what is removed.
+    pub fn splice_array(&mut self, array: Object, start: usize, removed: usize, items: &[Value]) {
+        let old = self.dense_elements(array).len();
+        let length = old - removed + items.len();
+        if start == 0 && items.is_empty() && old > 16 {
+            let capacity = self.array_capacity(array);
+            self.clear_elements(array, 0..removed);
+            self.set_elements_address(array, self.elements_address(array) + removed * WORD);
+            self.write_array_capacity(array, capacity - removed);
+            return self.write_array_length(array, length as u32);
+        }
+        self.resize_array(array, length.max(old));
+        let (address, tail) = (self.elements_address(array), &self.dense_elements(array)[start + removed..old]);
+        // SAFETY: the array now has room for its new length.
+        unsafe {
+            if items.len() != removed {
+                self.heap.copy_values(address + (start + items.len()) * WORD, tail);
+            }
+            self.heap.copy_values(address + start * WORD, items);
+        }
+        self.resize_array(array, length);
+    }
+
+    pub(super) fn array_length_property(&self, array: Object, length: u32) -> Property {
+        let is_fixed = self.shape_flags(array).contains(ShapeFlags::FIXED_LENGTH);
+        Property::data(length, if is_fixed { Attributes::empty() } else { Attributes::WRITABLE })
+    }
+
+    /// Sets the length as far as elements that cannot be deleted allow, and says whether that was all the way.
+    pub fn set_array_length(&mut self, array: Object, length: u32) -> bool {
+        let room = (array.kind() == Kind::Array).then(|| self.array_capacity(array).max(MAX_DENSE / 4));
+        if room.is_some_and(|room| length as usize <= room) {
+            self.resize_array(array, length as usize);
+            return true;
+        }
+        let (table, old) = (self.make_sparse(array), array.array_length().unwrap_or(0));
+        let doomed: Vec<u32> = if (old.saturating_sub(length) as usize) < table.len() {
+            (length..old).collect()
+        } else {
+            self.element_indices(array).into_iter().filter(|&index| index >= length).collect()
+        };
+        for &index in doomed.iter().rev() {
+            if self.element_slot(array, index).is_some_and(|slot| !slot.property().is_configurable()) {
+                self.write_array_length(array, index + 1);
+                return false;
+            }
+            self.remove_element(array, index);
+        }
+        self.write_array_length(array, length);
+        true
+    }
+
+    /// <https://tc39.es/ecma262/#sec-arraysetlength>
+    pub(super) fn define_array_length(&mut self, array: Object, descriptor: &Descriptor) -> JsResult<bool> {
+        let mut length = None;
+        if let Some(value) = descriptor.value {
+            let wrapped = self.to_uint32(value)?;
+            if f64::from(wrapped) != self.to_number(value)? {
+                return Err(self.range_error("Invalid array length"));
+            }
+            length = Some(wrapped);
+        }
+        let current = self.array_length_property(array, array.array_length().unwrap_or(0));
+        let descriptor = Descriptor { value: length.map(Value::from), ..*descriptor };
+        let Some(property) = descriptor.apply(self, Some(current), true) else { return Ok(false) };
+        let done = length.is_none_or(|length| self.set_array_length(array, length));
+        if current.is_writable() && !property.is_writable() {
+            self.make_sparse(array);
+            self.announce_change(array, crate::names::LENGTH);
+            self.add_shape_flags(array, ShapeFlags::FIXED_LENGTH);
+        }
+        Ok(done)
+    }
+}

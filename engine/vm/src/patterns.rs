@@ -1,0 +1,206 @@
+//! Regular expression objects, and the compiled patterns that they share.
+//!
+//! Field 0 of a RegExp is its source, and field 1 an int32: its flags, below the number of its pattern plus one
+//! once that has been needed. Its first property is `lastIndex`.
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+use thermos_heap::{JsString, Kind, Object, Value};
+use thermos_regexp::{Flags, MachineCode, Matcher, Program};
+
+use crate::atoms::Atoms;
+use crate::{Atom, Attributes, Intrinsic, Job, JsResult, Location, Root, ShapeEntry, Slot, Text, Tier, Vm, names};
+
+/// Work, in searches and in characters passed, after which a pattern is compiled to machine code.
+const HOT: u32 = 100_000;
+const WORK_PER_SEARCH: u32 = 50;
+
+pub struct Pattern {
+    pub source: Atom,
+    pub flags: Flags,
+    pub program: Cow<'static, [u32]>,
+    /// For each width: the work that the interpreter has done.
+    pub work: [u32; 2],
+    stored: Option<u32>,
+    code: [Option<MachineCode>; 2],
+    requested: [bool; 2],
+}
+
+#[derive(Default)]
+pub(crate) struct Patterns {
+    /// One lives as long as the atom of its source.
+    list: Vec<Option<Pattern>>,
+    free: Vec<u32>,
+    numbers: FxHashMap<(Atom, u8), u32>,
+    matcher: Matcher,
+    shape: Option<thermos_heap::ShapeWord>,
+}
+
+impl Patterns {
+    pub(crate) fn sweep(&mut self, atoms: &Atoms) {
+        for (_, number) in self.numbers.extract_if(|&(source, _), _| !atoms.is_live(source)) {
+            self.list[number as usize] = None;
+            self.free.push(number);
+        }
+    }
+
+    fn get(&mut self, number: u32) -> &mut Pattern {
+        self.list[number as usize].as_mut().expect("a RegExp keeps its pattern alive")
+    }
+
+    /// # Safety
+    /// The code must have been compiled from that pattern, for that width.
+    pub(crate) unsafe fn install(&mut self, number: u32, wide: bool, address: usize) {
+        // SAFETY: the caller's promise.
+        self.get(number).code[usize::from(wide)] = Some(unsafe { std::mem::transmute::<usize, MachineCode>(address) });
+    }
+}
+
+fn for_matcher(text: Text) -> thermos_regexp::Text {
+    match text {
+        Text::Latin1(bytes) => thermos_regexp::Text::Latin1(bytes),
+        Text::Utf16(units) => thermos_regexp::Text::Utf16(units),
+    }
+}
+
+impl Vm {
+    /// The patterns that have been needed, with their numbers.
+    pub fn patterns(&self) -> impl Iterator<Item = (u32, &Pattern)> {
+        (0..).zip(&self.patterns.list).filter_map(|(number, pattern)| Some((number, pattern.as_ref()?)))
+    }
+
+    pub fn pattern(&mut self, number: u32) -> &Pattern {
+        self.patterns.get(number)
+    }
+
+    /// The shape of a RegExp that has no property but `lastIndex`.
+    pub fn regexp_shape(&mut self) -> thermos_heap::ShapeWord {
+        self.patterns.shape.unwrap_or_else(|| {
+            let root = self.shapes.root(Root::new(Kind::RegExp, 1));
+            let shape = self.shapes.child(root, ShapeEntry::new(names::LAST_INDEX, Attributes::WRITABLE));
+            *self.patterns.shape.insert(self.shapes.pin(shape))
+        })
+    }
+
+    /// A RegExp whose pattern is compiled when it is first needed.
+    pub fn new_regexp(&mut self, prototype: Object, source: JsString, flags: Flags) -> Object {
+        let shape = self.regexp_shape();
+        let header = self.header_for(shape, Some(prototype));
+        let regexp = self.allocate_object(header);
+        self.fill_properties(regexp, &[Value::int(0)]);
+        self.set_regexp_source(regexp, source, flags);
+        regexp
+    }
+
+    pub(crate) fn regexp_literal(&mut self, source: Atom, flags: u8) -> Object {
+        let prototype = self.intrinsic(Intrinsic::RegExpPrototype);
+        self.new_regexp(prototype, self.atoms.string(source), Flags::from_bits_retain(flags))
+    }
+
+    pub fn set_regexp_source(&mut self, regexp: Object, source: JsString, flags: Flags) {
+        regexp.set_field(&self.heap, 0, source);
+        regexp.set_field(&self.heap, 1, i32::from(flags.bits()));
+    }
+
+    /// The slot of `lastIndex`, in a RegExp that has [`Vm::regexp_shape`].
+    #[inline]
+    pub fn last_index_slot(&self, regexp: Object) -> Slot {
+        let location = Location::Inline((Object::FIELDS + Kind::RegExp.field_count() * thermos_heap::WORD) as u32);
+        self.slot_at(regexp, location, Attributes::WRITABLE)
+    }
+
+    #[inline]
+    pub fn regexp_flags(regexp: Object) -> Flags {
+        Flags::from_bits_retain(regexp.field(1).bits() as u8)
+    }
+
+    /// The number of the RegExp's pattern. It throws a SyntaxError if that is not valid.
+    #[inline]
+    pub fn regexp_pattern(&mut self, regexp: Object) -> JsResult<u32> {
+        if let Some(number) = (regexp.field(1).bits() as u32 >> 8).checked_sub(1) {
+            return Ok(number);
+        }
+        let (source, flags) = (regexp.field(0).as_string().expect("a RegExp has a source"), Self::regexp_flags(regexp));
+        let source = self.intern(source);
+        let number = self.compile_pattern(source, flags)?;
+        regexp.set_field(&self.heap, 1, ((number + 1) << 8 | u32::from(flags.bits())) as i32);
+        Ok(number)
+    }
+
+    pub fn compile_pattern(&mut self, source: Atom, flags: Flags) -> JsResult<u32> {
+        if let Some(&number) = self.patterns.numbers.get(&(source, flags.bits())) {
+            return Ok(number);
+        }
+        let text = self.text(self.atoms.string(source));
+        let (stored, program) = match self.stored.as_ref().and_then(|stored| stored.pattern(source, flags.bits())) {
+            Some((number, program)) => (Some(number), Cow::Borrowed(program)),
+            None => match thermos_regexp::compile(for_matcher(text), flags) {
+                Ok(program) => (None, Cow::Owned(program)),
+                Err(error) => {
+                    return Err(self.syntax_error(&format!("Invalid regular expression: /{text}/{flags}: {error}")));
+                }
+            },
+        };
+        self.heap.charge(size_of_val(&*program) + size_of::<Pattern>());
+        let patterns = &mut self.patterns;
+        let number = patterns.free.pop().unwrap_or_else(|| {
+            patterns.list.push(None);
+            patterns.list.len() as u32 - 1
+        });
+        let pattern = Pattern { source, flags, program, work: [0; 2], stored, code: [None; 2], requested: [false; 2] };
+        patterns.list[number as usize] = Some(pattern);
+        patterns.numbers.insert((source, flags.bits()), number);
+        Ok(number)
+    }
+
+    /// Searches from `start`, or tries only there if the pattern is sticky. If it matches, [`Vm::captures`] has
+    /// the groups until the next search.
+    #[inline]
+    pub fn find_match(&mut self, number: u32, text: Text, start: usize) -> JsResult<bool> {
+        let wide = matches!(text, Text::Utf16(_));
+        let code = self.patterns.get(number).code[usize::from(wide)].or_else(|| self.pattern_code(number, wide));
+        let pattern = self.patterns.list[number as usize].as_mut().expect("a RegExp keeps its pattern alive");
+        let Ok(found) = self.patterns.matcher.find(Program::new(&pattern.program), code, for_matcher(text), start)
+        else {
+            return Err(self.stack_overflow());
+        };
+        if code.is_none() {
+            let end = found.map_or(if pattern.flags.contains(Flags::STICKY) { start } else { text.len() }, |groups| {
+                groups[1] as usize
+            });
+            let work = &mut pattern.work[usize::from(wide)];
+            *work = work.saturating_add(WORK_PER_SEARCH + end.saturating_sub(start) as u32);
+        }
+        self.capture_count = found.map_or(0, <[u32]>::len);
+        Ok(found.is_some())
+    }
+
+    /// The start and end of each group of the last match, or [`thermos_regexp::UNSET`].
+    #[inline]
+    pub fn captures(&self) -> &[u32] {
+        &self.patterns.matcher.registers()[..self.capture_count]
+    }
+
+    fn pattern_code(&mut self, number: u32, wide: bool) -> Option<MachineCode> {
+        let (may_compile, width) = (self.options.max_tier > Tier::Interpreter, usize::from(wide));
+        let pattern = self.patterns.get(number);
+        let (work, stored, source) = (pattern.work[width], pattern.stored, pattern.source);
+        if work == 0
+            && may_compile
+            && let Some(address) = stored.and_then(|stored| self.stored.as_ref()?.pattern_code(stored, wide))
+        {
+            // SAFETY: stored code promises it.
+            unsafe { self.patterns.install(number, wide, address) };
+            self.counters.functions_mapped += 1;
+        } else if may_compile && (work >= HOT || self.options.stress.tier_up) {
+            if !std::mem::replace(&mut self.patterns.get(number).requested[width], true) {
+                // The number must mean the same pattern when the code arrives.
+                self.atoms.pin(source);
+                self.submit(Job::Pattern { number, wide });
+            }
+            self.install_finished();
+        }
+        self.patterns.get(number).code[width]
+    }
+}

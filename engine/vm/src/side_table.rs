@@ -1,0 +1,104 @@
+//! Rust data that belongs to an object or to the VM. Cells are plain data, so whatever needs dropping lives here.
+
+use std::any::{Any, TypeId};
+
+use rustc_hash::FxHashMap;
+use thermos_heap::{Marker, Object, Value};
+
+use crate::Vm;
+
+/// Every collection, young ones too, calls these methods, so values in here need no barrier.
+pub trait External: Any {
+    /// Marks the values that this keeps alive.
+    fn trace(&self, _marker: &mut Marker) {}
+
+    /// Shows each value that this keeps alive only for as long as its key is.
+    fn for_each_ephemeron(&self, _visit: &mut dyn FnMut(Value, Value)) {}
+
+    /// Forgets the values that have died. Marking is over, and nothing may be allocated.
+    fn sweep(&mut self, _marker: &Marker) {}
+
+    /// Bytes outside the heap, which count towards the next collection.
+    fn size(&self) -> usize {
+        0
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct SideTable {
+    attached: Vec<Option<(Object, Box<dyn External>)>>,
+    free: Vec<u32>,
+    states: FxHashMap<TypeId, Box<dyn External>>,
+}
+
+impl SideTable {
+    /// Marks what the live entries hold. `drain` follows the marks, and must show each new cell to its callback.
+    pub(crate) fn trace(
+        &self,
+        marker: &mut Marker,
+        mut drain: impl FnMut(&mut Marker, &mut dyn FnMut(&mut Marker, Value)),
+    ) {
+        let mut waiting = FxHashMap::<Value, smallvec::SmallVec<[Value; 1]>>::default();
+        let mut unreached: Vec<_> = self.attached.iter().flatten().collect();
+        let mut reached: Vec<&dyn External> = self.states.values().map(Box::as_ref).collect();
+        loop {
+            for external in reached.drain(..) {
+                external.trace(marker);
+                external.for_each_ephemeron(&mut |key, value| match marker.is_live(key) {
+                    true => marker.mark(value),
+                    false if marker.is_live(value) => {}
+                    false => waiting.entry(key).or_default().push(value),
+                });
+            }
+            drain(marker, &mut |marker, cell| {
+                if !waiting.is_empty() {
+                    waiting.remove(&cell).into_iter().flatten().for_each(|value| marker.mark(value));
+                }
+            });
+            reached
+                .extend(unreached.extract_if(.., |(owner, _)| marker.is_live(*owner)).map(|(_, data)| data.as_ref()));
+            if reached.is_empty() {
+                return;
+            }
+        }
+    }
+
+    /// Drops the entries whose owners died, and gives the size of the rest.
+    pub(crate) fn sweep(&mut self, marker: &Marker) -> usize {
+        for (index, entry) in self.attached.iter_mut().enumerate() {
+            if entry.take_if(|(owner, _)| !marker.is_live(*owner)).is_some() {
+                self.free.push(index as u32);
+            }
+        }
+        let live = self.attached.iter_mut().flatten().map(|(_, data)| data).chain(self.states.values_mut());
+        live.map(|data| (data.sweep(marker), data.size()).1).sum()
+    }
+}
+
+impl Vm {
+    /// Keeps `data` for as long as `owner` lives, and notes where in one of its fields.
+    pub fn attach(&mut self, owner: Object, field: usize, data: impl External) {
+        self.heap.charge(data.size() + size_of_val(&data));
+        let table = &mut self.side_table;
+        let index = table.free.pop().unwrap_or_else(|| {
+            table.attached.push(None);
+            table.attached.len() as u32 - 1
+        });
+        table.attached[index as usize] = Some((owner, Box::new(data)));
+        owner.set_field(&self.heap, field, index);
+    }
+
+    /// What [`Vm::attach`] attached, if it is a `T`.
+    #[inline]
+    pub fn attached<T: External>(&mut self, owner: Object, field: usize) -> Option<&mut T> {
+        let entry = self.side_table.attached.get_mut(owner.field(field).as_int()? as usize)?.as_mut()?;
+        (entry.0 == owner).then(|| (entry.1.as_mut() as &mut dyn Any).downcast_mut())?
+    }
+
+    /// The VM's one `T`, which is made at its first use and is a root.
+    #[inline]
+    pub fn state<T: External + Default>(&mut self) -> &mut T {
+        let state = self.side_table.states.entry(TypeId::of::<T>()).or_insert_with(|| Box::new(T::default()));
+        (state.as_mut() as &mut dyn Any).downcast_mut().expect("the key is its type")
+    }
+}

@@ -1,0 +1,287 @@
+//! Sources: the text of a file or of generated code, and the range of numbers that its functions have.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Instant;
+
+use rustc_hash::FxHashMap;
+use thermos_bytecode::{FunctionHeader, FunctionId};
+use thermos_frontend::{Goal, Unit};
+use thermos_heap::{Closure, Value};
+
+use crate::{Attributes, Intrinsic, JsResult, RealmId, StoredCode, StoredSource, Throw, Vm, layout, names};
+
+/// How far apart the checkpoints of a text are, in bytes.
+const CHECKPOINT_SPACING: usize = 64 << 10;
+
+/// A place in a text. Lines and columns count from 1, and columns count UTF-16 code units.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub offset: u32,
+    pub line: u32,
+    pub column: u32,
+}
+
+impl Place {
+    pub const START: Place = Place { offset: 0, line: 1, column: 1 };
+
+    /// The place after `text`, which starts here.
+    pub fn after(self, text: &str) -> Place {
+        let bytes = text.as_bytes();
+        let line_ends = memchr::memchr3_iter(b'\n', b'\r', 0xe2, bytes).filter_map(|at| match &bytes[at..] {
+            [b'\r', b'\n', ..] => None,
+            [b'\n' | b'\r', ..] => Some(at + 1),
+            [0xe2, 0x80, 0xa8 | 0xa9, ..] => Some(at + 3),
+            _ => None,
+        });
+        let (lines, start) = line_ends.fold((0, 0), |(lines, _), end| (lines + 1, end));
+        let width = if text[start..].is_ascii() { text.len() - start } else { text[start..].encode_utf16().count() };
+        let column = width as u32 + if lines == 0 { self.column } else { 1 };
+        Place { offset: self.offset + text.len() as u32, line: self.line + lines, column }
+    }
+
+    /// Places that divide a text into parts, each of which can be read without those before it.
+    pub fn checkpoints(text: &str) -> Vec<Place> {
+        let next = |place: &Place| {
+            let rest = &text[place.offset as usize..];
+            let length = rest.ceil_char_boundary(CHECKPOINT_SPACING);
+            let length = length + usize::from(rest.as_bytes().get(length) == Some(&b'\n'));
+            (length < rest.len()).then(|| place.after(&rest[..length]))
+        };
+        std::iter::successors(Some(Place::START), next).collect()
+    }
+}
+
+/// Where a source came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    File,
+    /// From `eval`, `new Function` or the like, in a function of the source that starts with this one.
+    Generated(Option<FunctionId>),
+    /// Part of the host. Its functions show as native.
+    Internal,
+}
+
+pub struct Source {
+    /// What stack traces call it: a path, a URL or a description.
+    pub name: Rc<str>,
+    pub origin: Origin,
+    pub goal: Goal,
+    /// The top level. It also identifies the source.
+    pub first: FunctionId,
+    pub function_count: u32,
+    pub realm: RealmId,
+    /// Its number in the stored code, if it came from there.
+    pub stored: Option<u32>,
+    text: OnceCell<Arc<String>>,
+    unit: OnceCell<Unit>,
+    checkpoints: OnceCell<Vec<Place>>,
+}
+
+impl Source {
+    pub fn functions(&self) -> impl Iterator<Item = FunctionId> + use<> {
+        (self.first.0..self.first.0 + self.function_count).map(FunctionId)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Sources {
+    by_first: BTreeMap<FunctionId, Rc<Source>>,
+    /// So that evaluating the same text again makes no new functions.
+    by_text: FxHashMap<(Arc<String>, Goal, Rc<str>, RealmId), Rc<Source>>,
+    next_function: u32,
+}
+
+impl Vm {
+    /// Parses a text, unless stored code has it. A syntax error names file, line and column in its `stack`.
+    pub fn load_source(&mut self, name: &str, origin: Origin, text: String, goal: Goal) -> JsResult<Rc<Source>> {
+        let key = (Arc::new(text), goal, Rc::<str>::from(name), self.realm_id());
+        let is_generated = matches!(origin, Origin::Generated(_));
+        if let Some(source) =
+            is_generated.then(|| self.sources.by_text.get(&key)).flatten().filter(|known| known.origin == origin)
+        {
+            return Ok(source.clone());
+        }
+        let stored =
+            self.stored.as_ref().filter(|_| origin != Origin::File).and_then(|stored| stored.find_text(&key.0, &key.1));
+        let source = match stored.and_then(|stored| self.load_stored(name, origin, stored)) {
+            Some(source) => source,
+            None => self.load_parsed(name, origin, &key.0, &key.1)?,
+        };
+        source.text.get_or_init(|| key.0.clone());
+        if is_generated {
+            self.sources.by_text.insert(key, source.clone());
+        }
+        Ok(source)
+    }
+
+    fn load_parsed(&mut self, name: &str, origin: Origin, text: &Arc<String>, goal: &Goal) -> JsResult<Rc<Source>> {
+        let unit = self.parse(name, origin, text, goal)?;
+        let first = self
+            .sources
+            .next_function
+            .max(self.stored.as_ref().map_or(crate::FIRST_FUNCTION.0, |stored| stored.function_end()));
+        if (first + unit.function_count()) as usize > layout::MAX_FUNCTIONS {
+            return Err(self.range_error(&format!("A program can have at most {} functions", layout::MAX_FUNCTIONS)));
+        }
+        self.sources.next_function = first + unit.function_count();
+        let source = self.register(name, origin, goal.clone(), FunctionId(first), unit.function_count(), None);
+        source.unit.get_or_init(|| unit);
+        Ok(source)
+    }
+
+    /// `None` in a realm that stored code cannot serve, or if the functions already run under another name.
+    pub fn load_stored(&mut self, name: &str, origin: Origin, stored: StoredSource) -> Option<Rc<Source>> {
+        (self.realm_id() == RealmId::default()).then_some(())?;
+        match self.sources.by_first.get(&stored.first) {
+            Some(source) => (*source.name == *name && source.origin == origin).then(|| source.clone()),
+            None => {
+                Some(self.register(name, origin, stored.goal, stored.first, stored.function_count, Some(stored.number)))
+            }
+        }
+    }
+
+    fn register(
+        &mut self,
+        name: &str,
+        origin: Origin,
+        goal: Goal,
+        first: FunctionId,
+        function_count: u32,
+        stored: Option<u32>,
+    ) -> Rc<Source> {
+        let (name, realm, (text, unit, checkpoints)) = (name.into(), self.realm_id(), Default::default());
+        let source =
+            Rc::new(Source { name, origin, goal, first, function_count, realm, stored, text, unit, checkpoints });
+        self.sources.by_first.insert(first, source.clone());
+        source
+    }
+
+    fn parse(&mut self, name: &str, origin: Origin, text: &Arc<String>, goal: &Goal) -> JsResult<Unit> {
+        let started = Instant::now();
+        let unit = Unit::parse_with_natives(text.clone(), goal, self.options.allow_natives_syntax);
+        self.counters.parse += started.elapsed();
+        self.counters.modules_parsed += u64::from(origin == Origin::File && unit.is_ok());
+        unit.map_err(|error| self.parse_error(name, origin, text, &error))
+    }
+
+    fn parse_error(&mut self, name: &str, origin: Origin, text: &str, error: &thermos_frontend::SyntaxError) -> Throw {
+        let exception = self.new_error(Intrinsic::SyntaxErrorPrototype, &error.message);
+        if origin == Origin::File {
+            let place = Place::START.after(&text[..text.floor_char_boundary(error.offset as usize)]);
+            let excerpt = excerpt(name, place, text, place.offset as usize);
+            let (line, column) = (place.line, place.column);
+            let stack =
+                self.new_string(&format!("{excerpt}\nSyntaxError: {}\n    at {name}:{line}:{column}", error.message));
+            self.put(exception, names::STACK, stack, Attributes::METHOD);
+        }
+        self.throw(exception)
+    }
+
+    /// A closure of the source's top level.
+    pub fn top_level(&mut self, source: &Source, scope: Value) -> Closure {
+        let flags = self.function_header(source.first).flags;
+        self.new_closure(source.first, flags, scope)
+    }
+
+    /// In the order of their numbers.
+    pub fn sources(&self) -> impl Iterator<Item = &Rc<Source>> {
+        self.sources.by_first.values()
+    }
+
+    /// `None` for a native function, and for a stored one whose source has not been loaded.
+    pub fn find_source(&self, function: FunctionId) -> Option<&Rc<Source>> {
+        let (_, source) = self.sources.by_first.range(..=function).next_back()?;
+        (function.0 < source.first.0 + source.function_count).then_some(source)
+    }
+
+    pub fn source_of(&self, function: FunctionId) -> &Rc<Source> {
+        self.find_source(function).expect("a function's source is loaded before it can run")
+    }
+
+    /// The stored code, if the function is part of it.
+    #[inline]
+    pub(crate) fn stored_for(&self, function: FunctionId) -> Option<&Rc<dyn StoredCode>> {
+        self.stored.as_ref().filter(|stored| function.0 < stored.function_end())
+    }
+
+    /// The parsed source. Stored code that is damaged or missing is made again from this.
+    pub fn unit_of<'s>(&mut self, source: &'s Source) -> &'s Unit {
+        source.unit.get_or_init(|| {
+            let text = self.source_text(source);
+            self.parse(&source.name, source.origin, &text, &source.goal)
+                .unwrap_or_else(|_| self.fatal("a stored source no longer parses"))
+        })
+    }
+
+    pub fn function_header(&mut self, function: FunctionId) -> FunctionHeader {
+        self.stored_for(function).and_then(|stored| stored.header(function)).unwrap_or_else(|| {
+            let source = self.source_of(function).clone();
+            self.unit_of(&source).header(function.0 - source.first.0, self)
+        })
+    }
+
+    pub fn source_text(&mut self, source: &Source) -> Arc<String> {
+        source.text.get_or_init(|| Arc::new(self.stored_text(source, 0..u32::MAX).1)).clone()
+    }
+
+    fn stored_text(&mut self, source: &Source, range: Range<u32>) -> (Place, String) {
+        let text = self.stored.as_ref().zip(source.stored).and_then(|(stored, number)| stored.text(number, range));
+        text.unwrap_or_else(|| self.fatal(&format!("the stored source of {} is damaged", source.name)))
+    }
+
+    /// Shows `read` a part of the source that covers `range`, and the place where that part starts.
+    pub fn with_text<R>(&mut self, source: &Source, range: Range<u32>, read: impl FnOnce(Place, &str) -> R) -> R {
+        let Some(text) = source.text.get() else {
+            let (start, text) = self.stored_text(source, range);
+            return read(start, &text);
+        };
+        let checkpoints = source.checkpoints.get_or_init(|| Place::checkpoints(text));
+        let start = checkpoints[checkpoints.partition_point(|place| place.offset <= range.start) - 1];
+        read(start, &text[start.offset as usize..])
+    }
+
+    pub fn place_in(&mut self, source: &Source, offset: u32) -> Place {
+        self.with_text(source, offset..offset, |start, text| {
+            start.after(&text[..text.floor_char_boundary((offset - start.offset) as usize)])
+        })
+    }
+
+    /// `file:line`, that line, and a caret under the offset.
+    pub fn excerpt_at(&mut self, source: &Source, offset: u32) -> String {
+        let (place, around) = (
+            self.place_in(source, offset),
+            offset.saturating_sub(EXCERPT_REACH as u32 * 4)..offset + EXCERPT_REACH as u32 * 4,
+        );
+        self.with_text(source, around, |start, text| {
+            excerpt(&source.name, place, text, text.floor_char_boundary((offset - start.offset) as usize))
+        })
+    }
+
+    /// What `Function.prototype.toString` gives.
+    pub fn function_text(&mut self, function: Closure) -> String {
+        if function.is_native() {
+            let name = self.native_name(function);
+            return format!("function {}() {{ [native code] }}", self.describe(name));
+        }
+        let (header, source) = (self.function_header(function.function()), self.source_of(function.function()).clone());
+        self.with_text(&source, header.start..header.end, |start, text| {
+            text[(header.start - start.offset) as usize..(header.end - start.offset) as usize].to_owned()
+        })
+    }
+}
+
+/// How many characters of a long line are shown on each side of the caret.
+const EXCERPT_REACH: usize = 80;
+
+fn excerpt(name: &str, place: Place, text: &str, at: usize) -> String {
+    let in_line = |character: &char| !matches!(character, '\n' | '\r' | '\u{2028}' | '\u{2029}');
+    let mut before: Vec<char> = text[..at].chars().rev().take_while(in_line).take(EXCERPT_REACH).collect();
+    before.reverse();
+    let after: String = text[at..].chars().take_while(in_line).take(EXCERPT_REACH).collect();
+    let indent: String = before.iter().map(|&character| if character == '\t' { '\t' } else { ' ' }).collect();
+    format!("{name}:{}\n{}{after}\n{indent}^\n", place.line, String::from_iter(before))
+}

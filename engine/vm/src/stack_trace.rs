@@ -1,0 +1,142 @@
+//! Walks the frames of all tiers in order. A frame is only a function and a position, so every tier gives the same.
+
+use std::ops::ControlFlow;
+
+use thermos_bytecode::{FunctionId, Op};
+use thermos_heap::{Closure, Object, Storage, Value};
+
+use crate::{Attributes, Intrinsic, List, Vm, names};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Activation {
+    Script { function: FunctionId, position: u32 },
+    Native(Closure),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct StackFrame {
+    pub activation: Activation,
+    pub is_construct: bool,
+}
+
+/// What [`Vm::capture_stack`] saved.
+pub struct CapturedStack {
+    /// The object's `name` and `message` at the time, or undefined.
+    pub name: Value,
+    pub message: Value,
+    /// The natives in it are alive for as long as the object keeps its captured stack.
+    pub frames: Vec<StackFrame>,
+}
+
+impl Vm {
+    /// Shows each activation, innermost first, and whether it is in the middle of a `new`.
+    fn walk(&mut self, visit: &mut dyn FnMut(Activation, bool) -> ControlFlow<()>) -> ControlFlow<()> {
+        let (mut frame, mut native, mut machine) =
+            (self.core.frame.cast_const(), self.native_call, self.machine_frames());
+        // Each of the three lists is in order, and their places on the native stack say how they interleave.
+        loop {
+            // SAFETY: both lists hold only frames that are still running.
+            let (interpreted, call) = unsafe { (frame.as_ref(), native.as_ref()) };
+            let interpreted_at = interpreted.map_or(usize::MAX, |frame| frame.native_address(self));
+            let native_at = call.map_or(usize::MAX, |_| native as usize);
+            if machine.address().is_some_and(|address| address < interpreted_at.min(native_at)) {
+                for step in machine.take_steps(self) {
+                    visit(Activation::Script { function: step.function, position: step.position }, step.constructs)?;
+                }
+            } else if let Some(call) = call.filter(|_| native_at < interpreted_at) {
+                visit(Activation::Native(call.callee), false)?;
+                native = call.outer;
+            } else if let Some(interpreted) = interpreted {
+                let (code, pc) = (interpreted.code(), interpreted.pc() as usize);
+                if !interpreted.is_replaced {
+                    let activation = Activation::Script { function: code.function, position: code.body.positions[pc] };
+                    visit(activation, matches!(code.instructions[pc].op, Op::Construct { .. }))?;
+                }
+                frame = interpreted.previous;
+            } else {
+                return ControlFlow::Continue(());
+            }
+        }
+    }
+
+    /// At most `limit` frames, innermost first. With `below`, only those outside the innermost call to it.
+    pub fn stack_frames(&mut self, limit: usize, mut below: Option<Closure>) -> Vec<StackFrame> {
+        let mut frames: Vec<StackFrame> = Vec::new();
+        let _ = self.walk(&mut |activation, constructs| {
+            if let Some(inner) = frames.last_mut() {
+                inner.is_construct = constructs;
+            }
+            match (below, activation) {
+                (None, _) if frames.len() == limit => return ControlFlow::Break(()),
+                (None, _) => frames.push(StackFrame { activation, is_construct: false }),
+                (Some(wanted), Activation::Native(callee)) if callee == wanted => below = None,
+                (Some(wanted), Activation::Script { function, .. }) if function == wanted.function() => below = None,
+                _ => {}
+            }
+            ControlFlow::Continue(())
+        });
+        frames
+    }
+
+    /// The innermost function in JavaScript, and its position.
+    pub fn current_script(&mut self) -> Option<(FunctionId, u32)> {
+        let mut found = None;
+        let _ = self.walk(&mut |activation, _| match activation {
+            Activation::Script { function, position } => (found = Some((function, position)), ControlFlow::Break(())).1,
+            Activation::Native(_) => ControlFlow::Continue(()),
+        });
+        found
+    }
+
+    /// `name (file:line:column)`, for traces.
+    pub fn describe_place(&mut self, function: FunctionId, position: u32) -> String {
+        let (source, name) = (self.source_of(function).clone(), self.function_header(function).trace_name);
+        let (place, name) = (self.place_in(&source, position), self.atom_text(name));
+        format!(
+            "{} ({}:{}:{})",
+            if name.is_empty() { "<anonymous>" } else { &name },
+            source.name,
+            place.line,
+            place.column
+        )
+    }
+
+    pub fn current_place(&mut self) -> String {
+        self.current_script().map_or("no script".into(), |(function, position)| self.describe_place(function, position))
+    }
+
+    /// Saves the stack in a private property, as deep as `Error.stackTraceLimit` allows. Formatting is left for
+    /// the first read of `stack`.
+    pub fn capture_stack(&mut self, object: Object, below: Option<Closure>) {
+        let (error, limit) = (self.intrinsic(Intrinsic::Error), self.name("stackTraceLimit"));
+        let Some(limit) = self.peek(error, limit).and_then(Value::as_number) else {
+            return self.put(object, names::CAPTURED_STACK, Value::UNDEFINED, Attributes::DATA);
+        };
+        let header = [names::NAME, names::MESSAGE].map(|name| self.peek(object, name).unwrap_or(Value::UNDEFINED));
+        let mut saved = List::from_slice(self, &header);
+        for frame in self.stack_frames(limit as usize, below) {
+            let (function, position) = match frame.activation {
+                Activation::Script { function, position } => (function.0.into(), position),
+                Activation::Native(callee) => (callee.into(), 0),
+            };
+            saved.extend(self, &[function, position.into(), frame.is_construct.into()]);
+        }
+        let saved = self.storage_from(&saved);
+        self.put(object, names::CAPTURED_STACK, saved, Attributes::DATA);
+    }
+
+    /// `None` if the object has no captured stack, or if that has been replaced by another value.
+    pub fn captured_stack(&mut self, object: Object) -> Option<CapturedStack> {
+        let saved = Storage::from_value(self.named_slot(object, names::CAPTURED_STACK)?.value())?;
+        let (&[name, message], frames) = saved.values().split_first_chunk()?;
+        let frames = frames.as_chunks().0.iter().map(|&[function, position, is_construct]| {
+            let script =
+                Activation::Script { function: FunctionId(function.bits() as u32), position: position.bits() as u32 };
+            StackFrame {
+                activation: function.as_callable().map_or(script, Activation::Native),
+                is_construct: is_construct.is_truthy(),
+            }
+        });
+        Some(CapturedStack { name, message, frames: frames.collect() })
+    }
+}

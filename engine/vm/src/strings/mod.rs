@@ -1,0 +1,147 @@
+//! Making strings, and getting at their characters.
+
+mod builder;
+mod rope;
+mod text;
+
+use std::ops::Range;
+
+pub use builder::StringBuilder;
+pub use text::Text;
+use thermos_heap::{Cell, JsString, StringFlags};
+
+use crate::{JsResult, Throw, Vm, names};
+
+/// Up to this many bytes are copied. A longer string is a rope or a slice of others.
+const COPY_LIMIT: usize = 24;
+
+impl Vm {
+    /// The characters of a string, which is flattened if it is a rope. The text keeps them alive.
+    #[inline(always)]
+    pub fn text<'a>(&mut self, string: JsString) -> Text<'a> {
+        if string.is_rope() {
+            self.flatten(string);
+        }
+        Text::of_flat(string)
+    }
+
+    /// Lone surrogates become U+FFFD.
+    pub fn rust_string(&mut self, string: JsString) -> String {
+        self.text(string).to_string()
+    }
+
+    #[inline(always)]
+    pub fn empty_string(&self) -> JsString {
+        self.atoms.string(names::EMPTY)
+    }
+
+    /// For text that is known to be within [`JsString::MAX_LENGTH`]; else use a [`StringBuilder`].
+    pub fn new_string(&mut self, text: &str) -> JsString {
+        Text::with_str(text, |text| self.string_from(text))
+    }
+
+    #[inline]
+    pub fn string_from(&mut self, text: Text) -> JsString {
+        match text.len() {
+            0 => self.empty_string(),
+            1 => self.character_string(text.at(0)),
+            _ => self.copy_text(text),
+        }
+    }
+
+    #[inline]
+    pub fn character_string(&mut self, unit: u16) -> JsString {
+        match u8::try_from(unit) {
+            Ok(code) => self.atoms.string(names::character(code)),
+            Err(_) => self.copy_text(Text::Utf16(&[unit])),
+        }
+    }
+
+    /// A new flat string, narrow if its characters allow.
+    #[inline]
+    pub(crate) fn copy_text(&mut self, text: Text) -> JsString {
+        if text.len() > JsString::MAX_LENGTH {
+            self.fatal("a string is too long");
+        }
+        let wide = !text.fits_latin1();
+        let string = self.allocate_string(text.len(), wide);
+        // SAFETY: the string has room for the text, which fits its width.
+        unsafe { text.copy_to(string.characters(), wide) };
+        string
+    }
+
+    #[inline(always)]
+    fn allocate_string(&mut self, length: usize, wide: bool) -> JsString {
+        let cell = self.allocate(JsString::CHARACTERS + (length << usize::from(wide)));
+        // SAFETY: the cell is fresh, with room for its characters.
+        unsafe {
+            cell.write(JsString::DISTANCE, JsString::CHARACTERS);
+            JsString::initialize(cell, if wide { StringFlags::WIDE } else { StringFlags::empty() }, length)
+        }
+    }
+
+    #[inline]
+    pub fn substring(&mut self, string: JsString, range: Range<usize>) -> JsString {
+        if range.len() == string.len() {
+            return string;
+        }
+        let text = self.text(string).slice(range);
+        if text.len() <= COPY_LIMIT {
+            return self.string_from(text);
+        }
+        let cell = self.allocate(JsString::LINKED_SIZE);
+        // SAFETY: the cell is fresh, and the text lies in the owner.
+        unsafe {
+            let slice = JsString::initialize(cell, string.flags() & StringFlags::WIDE, text.len());
+            self.point_into(slice, string.owner(), text.bytes().as_ptr() as usize);
+            slice
+        }
+    }
+
+    /// Makes `string` a slice.
+    ///
+    /// # Safety
+    /// It must have the size of one, and `owner` must hold its characters at that address.
+    #[inline]
+    unsafe fn point_into(&self, string: JsString, owner: Cell, characters: usize) {
+        let (cell, flags) = (string.cell(), (string.flags() | StringFlags::SLICE) - StringFlags::ROPE);
+        // SAFETY: the caller's promise.
+        unsafe {
+            cell.write(JsString::FLAGS, flags.bits());
+            cell.write(JsString::DISTANCE, characters.wrapping_sub(cell.address()));
+            cell.store(&self.heap, JsString::OWNER, owner.into());
+        }
+    }
+
+    /// Never zero, and the same for either width.
+    #[inline]
+    pub fn string_hash(&mut self, string: JsString) -> u32 {
+        if string.known_hash() == 0 {
+            let hash = self.text(string).hash();
+            // SAFETY: a string with no hash is in the heap, and the field holds no reference.
+            unsafe { string.cell().write(JsString::HASH, hash) };
+        }
+        string.known_hash()
+    }
+
+    #[inline]
+    pub fn strings_equal(&mut self, a: JsString, b: JsString) -> bool {
+        a == b
+            || a.len() == b.len()
+                && match (a.known_atom(), b.known_atom()) {
+                    (Some(a), Some(b)) => a == b,
+                    _ => self.text(a) == self.text(b),
+                }
+    }
+
+    #[cold]
+    pub fn string_too_long(&mut self) -> Throw {
+        self.range_error("Invalid string length")
+    }
+
+    /// Throws if the result of an operation would be too long.
+    #[inline]
+    pub fn check_string_length(&mut self, length: usize) -> JsResult<()> {
+        if length > JsString::MAX_LENGTH { Err(self.string_too_long()) } else { Ok(()) }
+    }
+}

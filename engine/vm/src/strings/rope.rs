@@ -1,0 +1,82 @@
+//! Concatenation. A long result is a rope until its characters are needed.
+
+use smallvec::SmallVec;
+use thermos_heap::{Bytes, JsString, SizeClass, StringFlags, Value};
+
+use super::COPY_LIMIT;
+use crate::{JsResult, Text, Vm};
+
+impl Vm {
+    #[inline]
+    pub fn concat(&mut self, left: JsString, right: JsString) -> JsResult<JsString> {
+        if left.is_empty() || right.is_empty() {
+            return Ok(if left.is_empty() { right } else { left });
+        }
+        let (length, wide) = (left.len() + right.len(), left.is_wide() | right.is_wide());
+        if length <= COPY_LIMIT {
+            let string = self.allocate_string(length, wide);
+            // SAFETY: strings this short are flat, and the new one has room for both.
+            unsafe {
+                Text::of_flat(left).copy_to(string.characters(), wide);
+                Text::of_flat(right).copy_to(string.characters() + (left.len() << usize::from(wide)), wide);
+            }
+            return Ok(string);
+        }
+        self.check_string_length(length)?;
+        let cell = self.allocate(JsString::LINKED_SIZE);
+        let flags = StringFlags::ROPE | (left.flags() | right.flags()) & StringFlags::WIDE;
+        // SAFETY: the cell is fresh, and has the size of a rope.
+        unsafe {
+            cell.write(JsString::LEFT, [left, right]);
+            Ok(JsString::initialize(cell, flags, length))
+        }
+    }
+
+    /// Turns a rope into a slice of a buffer. A program that appends and reads in turn gets a buffer with room to
+    /// spare, which later appends fill in place, so that the whole stays linear.
+    #[inline(never)]
+    pub(super) fn flatten(&mut self, rope: JsString) {
+        let (wide, shift) = (rope.is_wide(), usize::from(rope.is_wide()));
+        let size = rope.len() << shift;
+        let mut first = rope;
+        while let Some((left, _)) = first.halves() {
+            first = left;
+        }
+        let first_size = first.len() << shift;
+        let buffer = Bytes::from_value(Value::from(first.owner())).filter(|_| first.is_wide() == wide);
+        let ends_buffer =
+            |buffer: &Bytes| first.characters() + first_size == buffer.as_ptr() as usize + buffer.length();
+        let buffer = buffer.filter(ends_buffer);
+        let grown = |buffer: Bytes| buffer.length() + size - first_size;
+        let (buffer, kept) = match buffer {
+            Some(buffer) if Bytes::size_for(grown(buffer)) <= self.heap.size_of(buffer.cell()) => {
+                // SAFETY: the cell has room for the new length.
+                (unsafe { Bytes::initialize(buffer.cell(), grown(buffer) as u32) }, first_size)
+            }
+            _ => {
+                let spare = if buffer.is_some() { size / 2 } else { 0 };
+                let cell = self.allocate(SizeClass::round_up(Bytes::size_for(size + spare)));
+                // SAFETY: the cell is fresh and large enough.
+                (unsafe { Bytes::initialize(cell, size as u32) }, 0)
+            }
+        };
+        let mut end = buffer.as_ptr() as usize + buffer.length();
+        let start = end - size;
+        // From the right, which needs no stack for the ropes that appending makes.
+        let mut lefts = SmallVec::<[JsString; 16]>::new();
+        let mut part = rope;
+        while end > start + kept {
+            if let Some((left, right)) = part.halves() {
+                lefts.push(left);
+                part = right;
+            } else {
+                end -= part.len() << shift;
+                // SAFETY: the parts add up to the length of the rope, which is wide if any of them is.
+                unsafe { Text::of_flat(part).copy_to(end, wide) };
+                part = lefts.pop().unwrap_or(part);
+            }
+        }
+        // SAFETY: a rope has the size of a slice, and the buffer now holds its characters.
+        unsafe { self.point_into(rope, buffer.cell(), start) };
+    }
+}
