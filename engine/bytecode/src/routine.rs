@@ -5,15 +5,15 @@
 crate::operand::byte_enum! {
     /// Each comment gives the arguments, then the result if there is one.
     pub enum Routine {
-        /// `(value)`: the property key, as a string, a symbol or an int32.
+        /// `(value)`: a primitive that is the same property key.
         ToPropertyKey,
-        /// `(object, key)`: `ToPropertyKey`, after the error that reading from a nullish object gives.
+        /// `(object, key)`: `ToPropertyKey`, unless the object is nullish and so is about to throw.
         ToKeyOf,
         /// `(value)`: an object.
         ToObject,
         /// `(digits)`: the BigInt with that decimal text.
         BigIntLiteral,
-        /// `(callee, position, table)`: the one array of strings of a tagged template.
+        /// `(table)`: the array of strings of a tagged template.
         TemplateObject,
         /// `(message)`: a TypeError to throw.
         NewTypeError,
@@ -71,7 +71,7 @@ crate::operand::byte_enum! {
 
         /// `(scope, first, count)`: sets slots to undefined.
         FillScope,
-        /// `(arguments, scope, count)`: ties the first elements to the first slots, and fills those.
+        /// `(arguments, scope, count)`: a copy whose first elements are tied to the first slots, which it fills.
         MapArguments,
         /// `(arguments, start)`: an array of the elements from `start` on.
         RestOfArguments,
@@ -102,6 +102,8 @@ crate::operand::byte_enum! {
         NewGenerator,
         /// `(generator)`: the next `Suspend` gives a whole iterator result, not a value.
         YieldResult,
+        /// `(generator, value)`: the value, which the body is about to return.
+        GeneratorReturn,
         /// `()`: a pending promise.
         NewPromise,
         /// `(promise, value)`: the promise, resolved.

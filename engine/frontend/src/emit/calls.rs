@@ -7,6 +7,7 @@ use thermos_bytecode::{Arguments, Op, Reg, Routine, Test};
 
 use super::literals::Element;
 use super::{CROWDED, Destination, Emitter};
+use crate::scopes::number_of;
 use crate::tables::TemplateStrings;
 use crate::text::{Text, next_token};
 
@@ -159,10 +160,12 @@ impl<'e, 'a> Emitter<'e, 'a> {
             cooked: quasis.clone().map(|quasi| Some(Text::of_template(quasi)?.units())).collect(),
             raw: quasis.map(|quasi| quasi.value.raw.encode_utf16().collect()).collect(),
         };
-        let object = self.copy_to_temporary(Reg::CALLEE);
-        self.scoped(|this| {
-            let arguments = [object, this.integer(it.quasi.span.start as i32, None), this.table(&strings)];
-            this.runtime(Routine::TemplateObject, &arguments, Some(object));
+        let cache = number_of(&it.node_id);
+        let object = self.load_unchecked(cache, None);
+        self.only_if(object, Test::Empty, true, |this| {
+            let table = this.table(&strings);
+            this.runtime(Routine::TemplateObject, &[table], Some(object));
+            this.initialize(cache, object);
         });
         let values = it.quasi.expressions.iter().map(Element::Value);
         let passed = self.pass(&[Element::Ready(object)].into_iter().chain(values).collect::<Vec<_>>(), it.span.end);

@@ -76,7 +76,8 @@ impl<'e, 'a> Emitter<'e, 'a> {
         // Values that arrive in a register stay there, if they can.
         let mut arrivals = self.parameter_arrivals(collected);
         let has_new_target = self.is(FunctionFlags::CONSTRUCTOR);
-        arrivals.extend(self.own(receiver.arguments).map(|id| (id, collected)));
+        let mapped = self.own(receiver.arguments).filter(|_| receiver.mapped_arguments);
+        arrivals.extend(self.own(receiver.arguments).filter(|_| mapped.is_none()).map(|id| (id, collected)));
         arrivals.extend(self.own(receiver.callee).map(|id| (id, Reg::CALLEE)));
         arrivals.extend(
             self.own(receiver.new_target).map(|id| (id, if has_new_target { Reg::NEW_TARGET } else { Reg::UNDEFINED })),
@@ -99,10 +100,10 @@ impl<'e, 'a> Emitter<'e, 'a> {
             }
             _ => {}
         }
-        if function.owns_receiver && receiver.mapped_arguments {
-            self.scoped(|this| {
+        if let Some(id) = mapped {
+            self.initialize_with(id, |this, dst| {
                 let count = this.integer(i32::from(this.code.body.parameter_count), None);
-                this.perform(Routine::MapArguments, &[collected, this.current_cell(), count]);
+                this.runtime(Routine::MapArguments, &[collected, this.current_cell(), count], dst)
             });
         }
         if self.is(FunctionFlags::CLASS) && !receiver.derived {
@@ -214,7 +215,9 @@ impl<'e, 'a> Emitter<'e, 'a> {
             self.constructed(value)
         } else if self.is(FunctionFlags::ASYNC | FunctionFlags::GENERATOR) {
             self.runtime(Routine::AsyncGeneratorReturn, &[self.outcome, value], None)
-        } else if self.outcome != Reg::UNDEFINED && !self.is(FunctionFlags::GENERATOR) {
+        } else if self.is(FunctionFlags::GENERATOR) {
+            self.runtime(Routine::GeneratorReturn, &[self.outcome, value], None)
+        } else if self.outcome != Reg::UNDEFINED {
             self.runtime(Routine::ResolvePromise, &[self.outcome, value], None)
         } else {
             value

@@ -6,9 +6,9 @@ use oxc_ast_visit::{VisitJs, walk_js};
 use oxc_span::GetSpan;
 use smallvec::SmallVec;
 
-use super::builder::{ARGUMENTS, Builder};
+use super::builder::{ARGUMENTS, Builder, NAMELESS};
 use super::functions::{Role, Special};
-use super::{Access, Owner, ScopeKind, set_number};
+use super::{Access, BindingKind, Owner, ScopeKind, set_number};
 use crate::text::Text;
 use crate::{RequestKind, RequestedModule};
 
@@ -211,6 +211,10 @@ impl<'a> VisitJs<'a> for Builder<'a> {
     }
 
     fn visit_tagged_template_expression(&mut self, it: &ast::TaggedTemplateExpression<'a>) {
+        // Each evaluation of the source makes the site's array of strings once.
+        let cache = self.add_binding(self.out.function(0).scope, "template strings", NAMELESS, BindingKind::Hidden);
+        self.out.bindings[cache as usize].reassigned = true;
+        set_number(&it.node_id, self.capture(cache));
         self.acted_on = it.tag.without_parentheses().span();
         walk_js::walk_tagged_template_expression(self, it);
     }

@@ -228,6 +228,20 @@ impl Vm {
         Ok(list)
     }
 
+    /// <https://tc39.es/ecma262/#sec-speciesconstructor>
+    pub fn species_constructor(&mut self, object: Object, default: crate::Intrinsic) -> JsResult {
+        let species = match self.get(object, names::CONSTRUCTOR)? {
+            Value::UNDEFINED => Value::UNDEFINED,
+            constructor if constructor.is_object() => self.get_value(constructor, names::SPECIES)?,
+            _ => return Err(self.type_error("The .constructor property is not an object")),
+        };
+        match species {
+            _ if species.is_nullish() => Ok(self.intrinsic(default).into()),
+            _ if species.is_constructor() => Ok(species),
+            _ => Err(self.type_error("object.constructor[Symbol.species] is not a constructor")),
+        }
+    }
+
     /// <https://tc39.es/ecma262/#sec-setintegritylevel>
     pub fn set_integrity(&mut self, object: Object, level: Integrity) -> JsResult<bool> {
         let frozen = level == Integrity::Frozen;

@@ -1,0 +1,40 @@
+//! `print` and `$262`, which the conformance suite expects of a host.
+
+use std::io::Write;
+
+use thermos_vm::{Args, Attributes, Collection, Goal, JsResult, Object, Origin, Value, Vm};
+
+/// Defines both in the current realm, and gives `$262`.
+pub fn install(vm: &mut Vm) -> Object {
+    let (host, global) = (vm.new_object(), vm.global());
+    vm.on(host)
+        .property("global", global, Attributes::METHOD)
+        .method("createRealm", 0, create_realm)
+        .method("evalScript", 1, eval_script)
+        .method("gc", 0, collect);
+    vm.on(global).method("print", 1, print).property("$262", host, Attributes::METHOD);
+    host
+}
+
+fn print(vm: &mut Vm, _: Value, args: Args) -> JsResult {
+    let text = vm.to_rust_string(args.get(0))?;
+    writeln!(std::io::stdout(), "{text}").map_err(|error| vm.type_error(&format!("Cannot print: {error}")))?;
+    Ok(Value::UNDEFINED)
+}
+
+fn create_realm(vm: &mut Vm, _: Value, _: Args) -> JsResult {
+    let realm = vm.new_realm();
+    Ok(vm.in_realm(realm, install).into())
+}
+
+fn eval_script(vm: &mut Vm, _: Value, args: Args) -> JsResult {
+    let text = vm.to_rust_string(args.get(0))?;
+    let source = vm.load_source("<script>", Origin::Generated(None), text, Goal::Script)?;
+    let script = vm.top_level(&source, Value::UNDEFINED);
+    vm.call(script, vm.global().into(), &[])
+}
+
+fn collect(vm: &mut Vm, _: Value, _: Args) -> JsResult {
+    vm.collect_garbage(Collection::Full);
+    Ok(Value::UNDEFINED)
+}

@@ -1,0 +1,91 @@
+//! The queue of promise jobs, and the rejections that nothing has handled.
+
+use std::collections::VecDeque;
+
+use thermos_bytecode::ResumeMode;
+use thermos_heap::{Marker, Object, Storage, Value};
+
+use crate::{Coroutine, External, JsResult, Vm};
+
+pub(crate) enum Job {
+    /// An `await` has its answer.
+    Resume {
+        coroutine: Coroutine,
+        value: Value,
+        rejected: bool,
+    },
+    React {
+        reaction: Storage,
+        value: Value,
+        rejected: bool,
+    },
+    /// `promise` was resolved with a thenable. `is_plain` says that `then` is the built-in one.
+    Adopt {
+        promise: Object,
+        thenable: Object,
+        then: Value,
+        is_plain: bool,
+    },
+    Call {
+        function: Value,
+    },
+}
+
+#[derive(Default)]
+pub(crate) struct Jobs {
+    queue: VecDeque<Job>,
+    /// Promises that had no handler when they were rejected.
+    pub(crate) rejected: VecDeque<Object>,
+}
+
+impl External for Jobs {
+    fn trace(&self, marker: &mut Marker) {
+        for job in &self.queue {
+            let values = match *job {
+                Job::Resume { coroutine, value, .. } => [coroutine.into(), value, Value::UNDEFINED],
+                Job::React { reaction, value, .. } => [reaction.into(), value, Value::UNDEFINED],
+                Job::Adopt { promise, thenable, then, .. } => [promise.into(), thenable.into(), then],
+                Job::Call { function } => [function; 3],
+            };
+            values.into_iter().for_each(|value| marker.mark(value));
+        }
+        self.rejected.iter().for_each(|&promise| marker.mark(promise));
+    }
+}
+
+impl Vm {
+    #[inline]
+    pub(crate) fn enqueue(&mut self, job: Job) {
+        self.state::<Jobs>().queue.push_back(job);
+    }
+
+    /// `queueMicrotask`.
+    pub fn enqueue_call(&mut self, function: Value) {
+        self.enqueue(Job::Call { function });
+    }
+
+    pub fn has_jobs(&mut self) -> bool {
+        !self.state::<Jobs>().queue.is_empty()
+    }
+
+    /// Runs jobs until there are none. If one throws, the others stay in the queue.
+    pub fn run_jobs(&mut self) -> JsResult<()> {
+        while let Some(job) = self.state::<Jobs>().queue.pop_front() {
+            match job {
+                Job::Resume { coroutine, value, rejected } => {
+                    self.resume(coroutine, value, if rejected { ResumeMode::Throw } else { ResumeMode::Next } as i32)?;
+                }
+                Job::React { reaction, value, rejected } => self.react(reaction, value, rejected)?,
+                Job::Adopt { promise, thenable, then, is_plain } => self.adopt(promise, thenable, then, is_plain)?,
+                Job::Call { function } => _ = self.call(function, Value::UNDEFINED, &[])?,
+            }
+        }
+        Ok(())
+    }
+
+    /// The oldest rejected promise that still has no handler. Each is given once.
+    pub fn take_unhandled_rejection(&mut self) -> Option<Object> {
+        let rejected = &mut self.state::<Jobs>().rejected;
+        std::iter::from_fn(|| rejected.pop_front()).find(|&promise| !crate::promise::is_handled(promise))
+    }
+}

@@ -1,0 +1,147 @@
+//! Routines for literals, spreading and destructuring.
+
+use thermos_frontend::tables::TemplateStrings;
+use thermos_heap::{Kind, Object, Value};
+
+use crate::{Attributes, Integrity, Intrinsic, JsResult, Key, ShapeFlags, Text, Vm, names};
+
+impl Vm {
+    /// The key as a value that converts again with no effect.
+    pub(super) fn primitive_key(&mut self, value: Value) -> JsResult {
+        if value.is_object() { self.to_key(value).map(|key| self.key_value(key)) } else { Ok(value) }
+    }
+
+    /// <https://tc39.es/ecma262/#sec-gettemplateobject>
+    pub(super) fn template_object(&mut self, strings: &TemplateStrings) -> JsResult<Object> {
+        let (cooked, raw) = (self.new_array(&[]), self.new_array(&[]));
+        for (cooked_text, raw_text) in strings.cooked.iter().zip(&strings.raw) {
+            for (array, text) in [(cooked, cooked_text.as_ref()), (raw, Some(raw_text))] {
+                let string = text.map_or(Value::UNDEFINED, |units| self.string_from(Text::Utf16(units)).into());
+                self.push_element(array, string);
+            }
+        }
+        self.set_integrity(raw, Integrity::Frozen)?;
+        self.put(cooked, names::RAW, raw, Attributes::empty());
+        self.set_integrity(cooked, Integrity::Frozen)?;
+        Ok(cooked)
+    }
+
+    pub(super) fn append(&mut self, array: Object, values: &[Value]) {
+        self.splice_array(array, array.array_length().unwrap_or(0) as usize, 0, values);
+    }
+
+    pub(super) fn spread_into(&mut self, array: Object, iterable: Value) -> JsResult<()> {
+        let dense = self.iterable_array(iterable).map(|source| self.elements_of(source));
+        if let Some(values) = dense.filter(|values| !values.contains(&Value::EMPTY)) {
+            self.append(array, values);
+            return Ok(());
+        }
+        let mut record = self.iterator_open(iterable)?;
+        while let Some(value) = self.iterator_step(&mut record)? {
+            let length = array.array_length().unwrap_or(0);
+            self.create_data_property(array, Key::Index(length), value)?;
+        }
+        Ok(())
+    }
+
+    /// Whether all own properties of the object are named, and are listed in its shape.
+    pub(super) fn is_described_by_shape(&self, object: Object) -> bool {
+        object.kind() == Kind::Object
+            && !self.shape_flags(object).contains(ShapeFlags::DICTIONARY)
+            && !self.may_have_elements(object)
+    }
+
+    /// <https://tc39.es/ecma262/#sec-copydataproperties>
+    pub fn copy_data_properties(&mut self, target: Object, source: Value, excluded: &[Key]) -> JsResult<()> {
+        if source.is_nullish() {
+            return Ok(());
+        }
+        let source = self.to_object(source)?;
+        if self.has_only_data_by_string(source) {
+            return self.copy_by_shape(target, source, excluded);
+        }
+        for &key in self.own_keys(source)?.iter() {
+            let key = self.to_key(key)?;
+            if !excluded.contains(&key) && self.get_own_property(source, key)?.is_some_and(|own| own.is_enumerable()) {
+                let value = self.get(source, key)?;
+                self.create_data_property(target, key, value)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Copying from such an object runs no user code, and its shape has the order of its keys.
+    fn has_only_data_by_string(&self, object: Object) -> bool {
+        let is_plain = |entry: &crate::ShapeEntry| {
+            !entry.attributes().contains(Attributes::ACCESSOR) && !self.atoms.is_symbol(entry.name())
+        };
+        self.is_described_by_shape(object) && self.shapes.entries(object.shape()).iter().all(is_plain)
+    }
+
+    fn copy_by_shape(&mut self, target: Object, source: Object, excluded: &[Key]) -> JsResult<()> {
+        let shape = source.shape();
+        for position in 0..self.shapes.get(shape).count() {
+            let entry = self.shapes.entries(shape)[position];
+            if entry.attributes().contains(Attributes::ENUMERABLE) && !excluded.contains(&entry.name().into()) {
+                let value = self.slot_at(source, self.shapes.get(shape).location(position), entry.attributes()).value();
+                self.create_data_property(target, entry.name(), value)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn rest_properties(&mut self, source: Value, excluded: Object) -> JsResult<Object> {
+        let mut keys = Vec::new();
+        for index in 0..self.elements_of(excluded).len() {
+            let key = self.to_key(self.elements_of(excluded)[index])?;
+            // The array keeps the atom alive.
+            if let Key::Name(name) = key {
+                let value = self.atom_value(name);
+                self.set_dense_element(excluded, index, value);
+            }
+            keys.push(key);
+        }
+        let rest = self.new_object();
+        self.copy_data_properties(rest, source, &keys)?;
+        std::hint::black_box(excluded);
+        Ok(rest)
+    }
+
+    pub(super) fn destructuring_error(&mut self, value: Value, name: Value) -> Value {
+        let value = self.describe(value);
+        let what = if name.is_undefined() { String::new() } else { format!("property '{}' of ", self.describe(name)) };
+        self.new_error(Intrinsic::TypeErrorPrototype, &format!("Cannot destructure {what}'{value}' as it is {value}."))
+            .into()
+    }
+
+    /// The iterator that an iterable's method gives.
+    pub(super) fn get_iterator(&mut self, iterable: Value) -> JsResult<Object> {
+        let method = if iterable.is_nullish() { Value::UNDEFINED } else { self.get_value(iterable, names::ITERATOR)? };
+        if !method.is_callable() {
+            return Err(self.not_iterable(iterable));
+        }
+        let iterator = self.call(method, iterable, &[])?.as_object();
+        iterator.ok_or_else(|| self.type_error("Result of the Symbol.iterator method is not an object"))
+    }
+
+    /// An async iterator, which may wrap a sync one. The wrapper's fields are that iterator and its `next`.
+    pub fn get_async_iterator(&mut self, iterable: Value) -> JsResult<Object> {
+        if let Some(method) = self.get_method(iterable, names::ASYNC_ITERATOR)? {
+            let iterator = self.call(method, iterable, &[])?.as_object();
+            return iterator
+                .ok_or_else(|| self.type_error("Result of the Symbol.asyncIterator method is not an object"));
+        }
+        let iterator = self.get_iterator(iterable)?;
+        let next = self.get(iterator, names::NEXT)?;
+        self.async_from_sync_iterator(iterator, next)
+    }
+
+    /// <https://tc39.es/ecma262/#sec-createasyncfromsynciterator>
+    pub fn async_from_sync_iterator(&mut self, iterator: Object, next: Value) -> JsResult<Object> {
+        let wrapper =
+            self.new_from_constructor(None, Kind::AsyncFromSyncIterator, Intrinsic::AsyncFromSyncIteratorPrototype)?;
+        wrapper.set_field(&self.heap, 0, iterator);
+        wrapper.set_field(&self.heap, 1, next);
+        Ok(wrapper)
+    }
+}
