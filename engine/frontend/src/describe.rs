@@ -57,7 +57,7 @@ impl<'a> Visit<'a> for TreePrinter {
     }
 
     fn visit_expression(&mut self, expression: &oxc_ast::ast::Expression<'a>) {
-        stacker::maybe_grow(128 << 10, 4 << 20, || oxc_ast_visit::walk::walk_expression(self, expression));
+        nesting::with_room(|| oxc_ast_visit::walk::walk_expression(self, expression));
     }
 }
 

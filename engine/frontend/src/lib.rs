@@ -11,6 +11,7 @@
 //! | module | its record | | | suspends once its scope is made; see `Routine::DeclareModule` |
 #![forbid(unsafe_code)]
 
+mod call_targets;
 mod callee;
 mod describe;
 mod emit;

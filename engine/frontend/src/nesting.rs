@@ -25,6 +25,11 @@ pub fn with_stack_for_depth<T>(depth: u32, pass: impl FnOnce() -> T) -> T {
     if depth <= SHALLOW { pass() } else { stacker::grow(SPARE_BYTES + depth as usize * LEVEL_BYTES, pass) }
 }
 
+/// Runs one level of a pass that does not count its depth. It works only inside [`with_stack_for`].
+pub fn with_room(level: impl FnOnce()) {
+    stacker::maybe_grow(SPARE_BYTES / 2, MAX_DEPTH as usize * LEVEL_BYTES, level);
+}
+
 /// Runs `parse` on a stack that suffices to parse and analyse `text`.
 pub fn with_stack_for<T>(text: &str, parse: impl FnOnce() -> T) -> Result<T, SyntaxError> {
     if u32::try_from(text.len()).is_err() {

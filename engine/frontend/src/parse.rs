@@ -6,7 +6,7 @@ use oxc_parser::{ParseOptions, Parser, ParserReturn, config::ParserConfig};
 use oxc_span::SourceType;
 
 use crate::scopes::{self, Analysis};
-use crate::{Goal, SyntaxError, nesting};
+use crate::{Goal, SyntaxError, call_targets, nesting};
 
 pub fn analyze<'a>(
     arena: &'a Allocator,
@@ -16,8 +16,14 @@ pub fn analyze<'a>(
 ) -> Result<Analysis<'a>, SyntaxError> {
     nesting::with_stack_for(text, || {
         let options = ParseOptions { allow_v8_intrinsics: natives, ..ParseOptions::default() };
-        let parsed = checked(parser(arena, text, goal).with_options(options))?;
-        let program: &'a Program<'a> = arena.alloc(parsed.program);
+        let program =
+            checked(parser(arena, text, goal).with_options(options)).map(|parsed| parsed.program).or_else(|error| {
+                call_targets::reparse(arena, text, |arena, text| {
+                    parser(arena, text, goal).with_options(options).parse()
+                })
+                .ok_or(error)
+            })?;
+        let program: &'a Program<'a> = arena.alloc(program);
         scopes::analyze(arena, program, goal)
     })?
 }

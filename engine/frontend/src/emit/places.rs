@@ -80,6 +80,10 @@ impl<'e, 'a> Emitter<'e, 'a> {
 
     /// The place stays the same while the code up to `end` runs.
     pub(super) fn target_place(&mut self, target: &'e SimpleAssignmentTarget<'a>, end: u32) -> Place<'e, 'a> {
+        if let Some(call) = crate::call_targets::marked_target(target) {
+            self.effect(call);
+            self.throw_new(Routine::NewReferenceError, "Invalid left-hand side in assignment");
+        }
         match target {
             SimpleAssignmentTarget::AssignmentTargetIdentifier(name) => self.variable_place(self.variable(name)),
             _ => self.member_place(target.to_member_expression(), end),

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::builder::{ARGUMENTS, Builder, NAMELESS};
 use super::functions::{Role, Special};
 use super::{Access, BindingKind, Owner, ScopeKind, set_number};
+use crate::call_targets::marked_target;
 use crate::text::Text;
 use crate::{RequestKind, RequestedModule};
 
@@ -107,7 +108,19 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn target(&mut self, target: &SimpleAssignmentTarget<'a>, access: Access) {
+    /// The left side of `=`, or of `for`-`in` or `for`-`of`.
+    pub fn whole_target(&mut self, target: &AssignmentTarget<'a>) {
+        match target.as_simple_assignment_target() {
+            Some(target) => self.target(target, Access::Write, true),
+            None => self.visit_assignment_target(target),
+        }
+    }
+
+    fn target(&mut self, target: &SimpleAssignmentTarget<'a>, access: Access, may_be_call: bool) {
+        let is_call = |it: &Expression<'a>| it.is_call_expression() && !it.is_super_call_expression();
+        if marked_target(target).is_some_and(|marked| self.at.strict || !may_be_call || !is_call(marked)) {
+            self.fail(target.span().start, "Invalid left-hand side in assignment");
+        }
         match target {
             SimpleAssignmentTarget::AssignmentTargetIdentifier(name) => self.use_name(name, access),
             _ => walk_js::walk_simple_assignment_target(self, target),
@@ -239,13 +252,15 @@ impl<'a> VisitJs<'a> for Builder<'a> {
     }
 
     fn visit_update_expression(&mut self, it: &ast::UpdateExpression<'a>) {
-        self.target(&it.argument, Access::ReadWrite);
+        self.target(&it.argument, Access::ReadWrite, true);
     }
 
     fn visit_assignment_expression(&mut self, it: &ast::AssignmentExpression<'a>) {
         match it.left.as_simple_assignment_target() {
-            Some(target) if it.operator != AssignmentOperator::Assign => self.target(target, Access::ReadWrite),
-            _ => self.visit_assignment_target(&it.left),
+            Some(target) if it.operator != AssignmentOperator::Assign => {
+                self.target(target, Access::ReadWrite, !it.operator.is_logical())
+            }
+            _ => self.whole_target(&it.left),
         }
         if it.operator == AssignmentOperator::Assign || it.operator.is_logical() {
             self.assigned_value(&it.left, it.span.start, &it.right);
@@ -255,7 +270,7 @@ impl<'a> VisitJs<'a> for Builder<'a> {
     }
 
     fn visit_simple_assignment_target(&mut self, it: &SimpleAssignmentTarget<'a>) {
-        self.target(it, Access::Write);
+        self.target(it, Access::Write, false);
     }
 
     fn visit_assignment_target_pattern(&mut self, it: &ast::AssignmentTargetPattern<'a>) {

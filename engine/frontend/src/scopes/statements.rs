@@ -169,7 +169,7 @@ impl<'a> Builder<'a> {
         let ForStatementLeft::VariableDeclaration(declaration) = left else {
             self.visit_expression(right);
             return self.in_loop(|this| {
-                this.visit_assignment_target(left.to_assignment_target());
+                this.whole_target(left.to_assignment_target());
                 this.substatement(body);
             });
         };
