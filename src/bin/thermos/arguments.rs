@@ -1,0 +1,101 @@
+//! The command line of `thermos`.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Parser, ValueEnum};
+use thermos_loader::{Format, Input, Run};
+use thermos_vm::{Options, Stress, Tier, Trace};
+
+#[derive(Clone, Copy, ValueEnum)]
+enum MaxTier {
+    Interpreter,
+    Baseline,
+    Optimized,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum StressMode {
+    /// Collect very often
+    Gc,
+    /// Compile at once
+    TierUp,
+    /// Make guards fail
+    Deopt,
+}
+
+/// Runs JavaScript, and keeps it hot between runs.
+#[derive(Parser)]
+#[command(version)]
+pub struct Arguments {
+    /// Run CODE, which is never cached
+    #[arg(short, long, value_name = "CODE", allow_hyphen_values = true)]
+    eval: Option<String>,
+    /// Run FILE as a classic script in global scope
+    #[arg(long, conflicts_with = "module")]
+    script: bool,
+    /// Run FILE as an ES module
+    #[arg(long)]
+    module: bool,
+    /// Run F as a classic script first
+    #[arg(long, value_name = "F")]
+    include: Vec<PathBuf>,
+    /// Define `print` and `$262`, and ignore unhandled rejections
+    #[arg(long)]
+    expose_test262: bool,
+    /// Use no tier above this, cached or not
+    #[arg(long, value_name = "TIER", default_value = "optimized")]
+    max_tier: MaxTier,
+    /// Make rare events constant
+    #[arg(long, value_name = "MODES", value_delimiter = ',')]
+    stress: Vec<StressMode>,
+    /// Show each function's bytecode when it is first interpreted
+    #[arg(long)]
+    print_bytecode: bool,
+    /// Show the optimizer's IR and the machine code
+    #[arg(long)]
+    print_opt_code: bool,
+    /// Show only functions of this name
+    #[arg(long, value_name = "NAME")]
+    print_filter: Option<String>,
+    /// Say what is compiled, and why
+    #[arg(long)]
+    trace_opt: bool,
+    /// Say where machine code hands over to the interpreter
+    #[arg(long)]
+    trace_deopt: bool,
+    /// Say when a property access sees a new shape
+    #[arg(long)]
+    trace_ic: bool,
+    /// Say what each collection frees
+    #[arg(long)]
+    trace_gc: bool,
+    /// A script or an image, and the program's own arguments
+    #[arg(value_name = "FILE [ARGS]", trailing_var_arg = true, required_unless_present = "eval")]
+    program: Vec<OsString>,
+}
+
+impl Arguments {
+    pub fn into_run(self) -> Run {
+        let mut program = self.program.into_iter();
+        let format = self.script.then_some(Format::Script).or(self.module.then_some(Format::Module));
+        let input =
+            self.eval.map_or_else(|| Input::File(program.next().unwrap_or_default().into(), format), Input::Code);
+        let stressed = |mode| self.stress.contains(&mode);
+        let options = Options {
+            max_tier: [Tier::Interpreter, Tier::Baseline, Tier::Optimized][self.max_tier as usize],
+            stress: Stress {
+                gc: stressed(StressMode::Gc),
+                tier_up: stressed(StressMode::TierUp),
+                deopt: stressed(StressMode::Deopt),
+            },
+            trace: Trace { opt: self.trace_opt, deopt: self.trace_deopt, ic: self.trace_ic, gc: self.trace_gc },
+            print_bytecode: self.print_bytecode,
+            print_opt_code: self.print_opt_code,
+            print_filter: self.print_filter,
+            ..Options::default()
+        };
+        let arguments = program.map(|argument| argument.to_string_lossy().into_owned()).collect();
+        Run { input, arguments, includes: self.include, expose_test262: self.expose_test262, options }
+    }
+}
