@@ -6,8 +6,12 @@
 mod disposable_stack;
 mod eval;
 mod generator;
+mod json;
 mod promise;
+mod regexp;
+mod string;
 pub mod test262;
+mod uri;
 
 use thermos_vm::{Intrinsic, Library, Vm};
 
@@ -20,6 +24,13 @@ fn build(vm: &mut Vm, intrinsic: Intrinsic) {
         // Objects, numbers, collections and binary data.
 
         // Text.
+        Intrinsic::String | Intrinsic::StringPrototype => string::build(vm),
+        Intrinsic::StringIteratorPrototype => string::build_iterator_prototype(vm),
+        Intrinsic::RegExp | Intrinsic::RegExpPrototype => regexp::build(vm),
+        Intrinsic::RegExpStringIteratorPrototype => regexp::build_iterator_prototype(vm),
+        Intrinsic::Json => json::build(vm),
+        Intrinsic::DecodeUri | Intrinsic::DecodeUriComponent | Intrinsic::Escape => uri::build(vm, intrinsic),
+        Intrinsic::EncodeUri | Intrinsic::EncodeUriComponent | Intrinsic::Unescape => uri::build(vm, intrinsic),
 
         // Promises, generators and generated code.
         Intrinsic::Promise | Intrinsic::PromisePrototype => promise::build(vm),

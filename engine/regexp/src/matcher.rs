@@ -83,12 +83,6 @@ impl Matcher {
         Self::default()
     }
 
-    /// It starts with what the last [`Matcher::find`] returned.
-    #[inline]
-    pub fn registers(&self) -> &[u32] {
-        &self.registers
-    }
-
     /// Searches from `start`, or tries only there if the pattern is sticky. Returns the start and end of each group.
     ///
     /// `code` must have been lowered from this program for this text's width. The text must be shorter than 2³¹ units.

@@ -93,6 +93,7 @@ impl Vm {
         let mut marker = Marker::begin(heap, collection, stack());
         [core.exception, core.new_target].into_iter().for_each(|value| marker.mark(value));
         self.realms.iter().for_each(|realm| realm.trace(&mut marker));
+        self.patterns.trace(&mut marker);
         let is_full = collection == Collection::Full;
         if is_full {
             atoms.trace_pinned(&mut marker);

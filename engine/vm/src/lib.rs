@@ -77,7 +77,7 @@ pub use native::{Args, Builder, BuiltinName, NativeFn};
 pub use object::{Exotic, Integrity, Slot, outline_capacity};
 pub use operators::{Arithmetic, holds, passes};
 pub use options::{Counters, Options, Stress, Tier, Trace};
-pub use patterns::Pattern;
+pub use patterns::{LastMatch, Pattern};
 pub use promise::{Capability, PromiseState};
 pub use property::{Attributes, Descriptor, Key, Property};
 pub use realm::{Headers, Intrinsic, Library, RealmId};

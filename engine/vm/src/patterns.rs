@@ -4,13 +4,16 @@
 //! once that has been needed. Its first property is `lastIndex`.
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use thermos_heap::{JsString, Kind, Object, Value};
+use thermos_heap::{Header, JsString, Kind, Marker, Object, ShapeWord, Value};
 use thermos_regexp::{Flags, MachineCode, Matcher, Program};
 
 use crate::atoms::Atoms;
-use crate::{Atom, Attributes, Intrinsic, Job, JsResult, Location, Root, ShapeEntry, Slot, Text, Tier, Vm, names};
+use crate::{
+    Atom, Attributes, Fuse, Intrinsic, Job, JsResult, Location, Root, ShapeEntry, Slot, Text, Tier, Vm, names,
+};
 
 /// Work, in searches and in characters passed, after which a pattern is compiled to machine code.
 const HOT: u32 = 100_000;
@@ -20,11 +23,23 @@ pub struct Pattern {
     pub source: Atom,
     pub flags: Flags,
     pub program: Cow<'static, [u32]>,
+    /// The named groups by ascending index, if there are any.
+    pub group_names: Option<Rc<[(String, usize)]>>,
     /// For each width: the work that the interpreter has done.
     pub work: [u32; 2],
     stored: Option<u32>,
     code: [Option<MachineCode>; 2],
     requested: [bool; 2],
+}
+
+/// The latest search that succeeded.
+#[derive(Default)]
+pub struct LastMatch {
+    pub subject: Option<JsString>,
+    /// `RegExp.input`, if it has been assigned since.
+    pub input: Option<JsString>,
+    /// The start and end of each group, or [`thermos_regexp::UNSET`].
+    pub groups: Vec<u32>,
 }
 
 #[derive(Default)]
@@ -34,10 +49,16 @@ pub(crate) struct Patterns {
     free: Vec<u32>,
     numbers: FxHashMap<(Atom, u8), u32>,
     matcher: Matcher,
-    shape: Option<thermos_heap::ShapeWord>,
+    last: LastMatch,
+    shape: Option<ShapeWord>,
+    result_shape: Option<ShapeWord>,
 }
 
 impl Patterns {
+    pub(crate) fn trace(&self, marker: &mut Marker) {
+        [self.last.subject, self.last.input].into_iter().flatten().for_each(|string| marker.mark(string));
+    }
+
     pub(crate) fn sweep(&mut self, atoms: &Atoms) {
         for (_, number) in self.numbers.extract_if(|&(source, _), _| !atoms.is_live(source)) {
             self.list[number as usize] = None;
@@ -75,12 +96,37 @@ impl Vm {
     }
 
     /// The shape of a RegExp that has no property but `lastIndex`.
-    pub fn regexp_shape(&mut self) -> thermos_heap::ShapeWord {
+    #[inline]
+    pub fn regexp_shape(&mut self) -> ShapeWord {
         self.patterns.shape.unwrap_or_else(|| {
             let root = self.shapes.root(Root::new(Kind::RegExp, 1));
             let shape = self.shapes.child(root, ShapeEntry::new(names::LAST_INDEX, Attributes::WRITABLE));
             *self.patterns.shape.insert(self.shapes.pin(shape))
         })
+    }
+
+    /// The value, if it is a RegExp whose every property is as the standard made it, and `lastIndex` is writable.
+    #[inline]
+    pub fn untouched_regexp(&mut self, value: Value) -> Option<Object> {
+        let regexp = value.as_kind(Kind::RegExp).filter(|_| self.is_intact(Fuse::RegExp))?;
+        let prototype = self.realm().built(Intrinsic::RegExpPrototype)?;
+        let header = Header::new(self.regexp_shape(), self.heap.compress(prototype.cell().address()));
+        (regexp.header() == header).then_some(regexp)
+    }
+
+    /// Gives a fresh array the `index`, `input` and `groups` of a match.
+    #[inline]
+    pub fn make_match_result(&mut self, array: Object, properties: [Value; 3]) {
+        let shape = self.patterns.result_shape.unwrap_or_else(|| {
+            let entries =
+                [names::INDEX, names::INPUT, names::GROUPS].map(|name| ShapeEntry::new(name, Attributes::DATA));
+            let shape = self.shapes.extend(self.core.headers.array.shape(), entries);
+            *self.patterns.result_shape.insert(self.shapes.pin(shape))
+        });
+        assert_eq!(array.shape(), self.core.headers.array.shape());
+        let storage = self.storage_from(&properties);
+        self.set_slots(array, storage.cell());
+        self.set_shape(array, shape);
     }
 
     /// A RegExp whose pattern is compiled when it is first needed.
@@ -148,16 +194,28 @@ impl Vm {
             patterns.list.push(None);
             patterns.list.len() as u32 - 1
         });
-        let pattern = Pattern { source, flags, program, work: [0; 2], stored, code: [None; 2], requested: [false; 2] };
+        let view = Program::new(&program);
+        let group_names =
+            view.has_group_names().then(|| view.group_names().map(|(name, group)| (name.to_owned(), group)).collect());
+        let pattern = Pattern {
+            source,
+            flags,
+            program,
+            group_names,
+            work: [0; 2],
+            stored,
+            code: [None; 2],
+            requested: [false; 2],
+        };
         patterns.list[number as usize] = Some(pattern);
         patterns.numbers.insert((source, flags.bits()), number);
         Ok(number)
     }
 
-    /// Searches from `start`, or tries only there if the pattern is sticky. If it matches, [`Vm::captures`] has
-    /// the groups until the next search.
+    /// Searches from `start`, or tries only there if the pattern is sticky. A match becomes the [`Vm::last_match`].
     #[inline]
-    pub fn find_match(&mut self, number: u32, text: Text, start: usize) -> JsResult<bool> {
+    pub fn find_match(&mut self, number: u32, subject: JsString, start: usize) -> JsResult<bool> {
+        let text = self.text(subject);
         let wide = matches!(text, Text::Utf16(_));
         let code = self.patterns.get(number).code[usize::from(wide)].or_else(|| self.pattern_code(number, wide));
         let pattern = self.patterns.list[number as usize].as_mut().expect("a RegExp keeps its pattern alive");
@@ -166,20 +224,22 @@ impl Vm {
             return Err(self.stack_overflow());
         };
         if code.is_none() {
-            let end = found.map_or(if pattern.flags.contains(Flags::STICKY) { start } else { text.len() }, |groups| {
-                groups[1] as usize
-            });
+            let searched = if Program::new(&pattern.program).is_anchored() { start } else { text.len() };
+            let end = found.map_or(searched, |groups| groups[1] as usize);
             let work = &mut pattern.work[usize::from(wide)];
             *work = work.saturating_add(WORK_PER_SEARCH + end.saturating_sub(start) as u32);
         }
-        self.capture_count = found.map_or(0, <[u32]>::len);
+        if let Some(groups) = found {
+            let last = &mut self.patterns.last;
+            (last.subject, last.input) = (Some(subject), None);
+            groups.clone_into(&mut last.groups);
+        }
         Ok(found.is_some())
     }
 
-    /// The start and end of each group of the last match, or [`thermos_regexp::UNSET`].
     #[inline]
-    pub fn captures(&self) -> &[u32] {
-        &self.patterns.matcher.registers()[..self.capture_count]
+    pub fn last_match(&mut self) -> &mut LastMatch {
+        &mut self.patterns.last
     }
 
     fn pattern_code(&mut self, number: u32, wide: bool) -> Option<MachineCode> {

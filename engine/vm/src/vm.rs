@@ -76,7 +76,6 @@ pub struct Vm {
     pub(crate) site_count: u32,
     pub(crate) own_table_is_used: bool,
     pub(crate) patterns: Patterns,
-    pub(crate) capture_count: usize,
     pub(crate) tiering: Tiering,
     on_fatal: Option<Box<dyn FnOnce(&mut Vm)>>,
 }
@@ -183,7 +182,6 @@ impl OwnedVm {
             site_count: 0,
             own_table_is_used: false,
             patterns: Patterns::default(),
-            capture_count: 0,
             tiering: Tiering::new(taken),
             on_fatal: None,
         };

@@ -201,6 +201,18 @@ impl Vm {
         Ok(self.get_own_property(object, key)?.is_some())
     }
 
+    /// <https://tc39.es/ecma262/#sec-isarray>. A proxy has its target in field 4, or null once revoked.
+    #[inline]
+    pub fn is_array(&mut self, value: Value) -> JsResult<bool> {
+        let Some(mut object) = value.as_object() else { return Ok(false) };
+        while object.kind().is_proxy() {
+            let target = object.field(4).as_object();
+            object =
+                target.ok_or_else(|| self.type_error("Cannot perform 'IsArray' on a proxy that has been revoked"))?;
+        }
+        Ok(object.kind().is_array())
+    }
+
     /// <https://tc39.es/ecma262/#sec-lengthofarraylike>
     #[inline]
     pub fn length_of(&mut self, object: Object) -> JsResult<u64> {

@@ -130,7 +130,7 @@ impl Vm {
     }
 
     #[inline(always)]
-    fn set_slots(&self, object: Object, storage: Cell) {
+    pub(crate) fn set_slots(&self, object: Object, storage: Cell) {
         // SAFETY: every object has this field; the barrier follows.
         unsafe { object.cell().write(Object::SLOTS, self.heap.compress(storage.address())) };
         self.heap.barrier(object.cell().address());
