@@ -3,9 +3,12 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use thermos_vm::{Attributes, External, Goal, JsResult, Origin, Value, Vm};
+use thermos_vm::{Attributes, External, Goal, JsResult, Origin, PromiseState, Value, Vm};
 
 use crate::modules::{self, Format, Resolution, Store};
+
+/// Node's exit code for a top-level `await` that never ends.
+const UNSETTLED_AWAIT: i32 = 13;
 
 pub enum Entry {
     File(Resolution),
@@ -61,7 +64,12 @@ pub fn run(vm: &mut Vm, launch: Launch) -> ! {
     let argv = std::iter::once(executable).chain(script).chain(launch.arguments.iter().cloned()).collect();
     *vm.state::<Host>() = Host { argv, exit: Some(launch.exit) };
     modules::set_store(vm, launch.store.clone());
+    vm.set_module_host(modules::es::HOST);
     define_globals(vm);
+    if launch.expose_test262 {
+        thermos_builtins::test262::install(vm);
+        vm.state::<modules::es::ImportsAreModules>().0 = true;
+    }
     let ending = match run_to_end(vm, launch) {
         Ok(code) => Ending::Exit(code),
         Err(pending) => {
@@ -85,13 +93,22 @@ fn run_to_end(vm: &mut Vm, launch: Launch) -> JsResult<i32> {
     for path in launch.includes {
         modules::run_main(vm, &Resolution { path, format: Format::Script })?;
     }
-    match launch.entry {
+    let has_ended = match launch.entry {
         Entry::File(file) => modules::run_main(vm, &file)?,
         Entry::Code(code) => {
             modules::expose_as_globals(vm)?;
             let source = vm.load_source("[eval]", Origin::File, code, Goal::Script)?;
-            modules::run_script(vm, &source)?;
+            modules::run_script(vm, &source).map(|_| true)?
         }
+    };
+    vm.run_jobs()?;
+    let unhandled = vm.take_unhandled_rejection().filter(|_| !launch.expose_test262);
+    if let Some(PromiseState::Rejected(reason)) = unhandled.map(PromiseState::of) {
+        return Err(vm.throw(reason));
+    }
+    if !has_ended {
+        eprintln!("Warning: Detected unsettled top-level await");
+        return Ok(UNSETTLED_AWAIT);
     }
     Ok(0)
 }

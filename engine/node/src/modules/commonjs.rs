@@ -44,10 +44,15 @@ fn require(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     let Ok(module) = resolve(&*store(vm), request) else {
         return Err(vm.throw_error(Intrinsic::ErrorPrototype, &format!("Cannot find module '{specifier}'")));
     };
-    let (cache, key) = (cache(vm), vm.key(&module.path.to_string_lossy()));
+    exports_of(vm, &module.path, |vm| load_file(vm, &module))
+}
+
+/// Runs the module that `load` gives, unless it has run before.
+pub(super) fn exports_of(vm: &mut Vm, path: &Path, load: impl FnOnce(&mut Vm) -> JsResult<Content>) -> JsResult {
+    let (cache, key) = (cache(vm), vm.key(&path.to_string_lossy()));
     match vm.get(cache, key)?.as_object() {
         Some(known) => vm.get(known, names::EXPORTS),
-        None => load_file(vm, &module).and_then(|content| run(vm, &module.path, content)),
+        None => load(vm).and_then(|content| run(vm, path, content)),
     }
 }
 
@@ -60,6 +65,10 @@ pub(super) fn run(vm: &mut Vm, path: &Path, content: Content) -> JsResult {
     let key = vm.to_key(file)?;
     vm.put(cache, key, module, Attributes::DATA);
     match content {
+        Content::Code(source) if source.goal == thermos_vm::Goal::Module => {
+            let message = format!("require() of the ES module {} is not supported", path.display());
+            return Err(vm.throw_error(Intrinsic::ErrorPrototype, &message));
+        }
         Content::Code(source) => {
             let (wrapper, require) = (vm.top_level(&source, Value::UNDEFINED), new_require(vm, directory));
             vm.call(wrapper, exports.into(), &[exports.into(), require, module.into(), file, directory])?;

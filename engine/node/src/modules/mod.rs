@@ -1,6 +1,7 @@
 //! Finding and loading modules.
 
 mod commonjs;
+pub(crate) mod es;
 mod resolve;
 mod store;
 
@@ -53,11 +54,23 @@ pub fn load_file(vm: &mut Vm, module: &Resolution) -> JsResult<Content> {
 fn compile(vm: &mut Vm, name: &str, format: Format, text: String) -> JsResult<Content> {
     let goal = match format {
         Format::Json => return Ok(Content::Json(text)),
-        Format::CommonJs | Format::Detect => Goal::CommonJs,
+        Format::Detect => return detect(vm, name, text),
+        Format::CommonJs => Goal::CommonJs,
         Format::Module => Goal::Module,
         Format::Script => Goal::Script,
     };
     vm.load_source(name, Origin::File, text, goal).map(Content::Code)
+}
+
+/// CommonJS, unless only a module's syntax fits.
+fn detect(vm: &mut Vm, name: &str, text: String) -> JsResult<Content> {
+    let error = match compile(vm, name, Format::CommonJs, text.clone()) {
+        Ok(content) => return Ok(content),
+        Err(pending) => vm.catch(pending),
+    };
+    let summary = vm.describe(error);
+    let is_module = ["outside a module", "token 'export'"].iter().any(|sign| summary.contains(sign));
+    compile(vm, name, Format::Module, text).map_err(|pending| if is_module { pending } else { vm.throw(error) })
 }
 
 pub(crate) fn run_script(vm: &mut Vm, source: &Source) -> JsResult {
@@ -65,9 +78,11 @@ pub(crate) fn run_script(vm: &mut Vm, source: &Source) -> JsResult {
     vm.call(script, vm.global().into(), &[])
 }
 
-pub(crate) fn run_main(vm: &mut Vm, module: &Resolution) -> JsResult<()> {
+/// Gives whether the file came to its end, which a module that awaits may not.
+pub(crate) fn run_main(vm: &mut Vm, module: &Resolution) -> JsResult<bool> {
     match load_file(vm, module)? {
-        Content::Code(source) if source.goal == Goal::Script => run_script(vm, &source).map(drop),
-        content => commonjs::run(vm, &module.path, content).map(drop),
+        Content::Code(source) if source.goal == Goal::Script => run_script(vm, &source).map(|_| true),
+        Content::Code(source) if source.goal == Goal::Module => es::run_main(vm, &module.path, &source),
+        content => commonjs::run(vm, &module.path, content).map(|_| true),
     }
 }
