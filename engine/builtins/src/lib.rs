@@ -3,25 +3,64 @@
 //! A module has a `build` function for each of its intrinsics, and [`build`] here says which makes which. A
 //! built-in reads like the specification, with any fast path in a function of its own behind one guard.
 
+mod array;
+mod boolean;
+mod collections;
+mod date;
 mod disposable_stack;
+mod error;
 mod eval;
+mod function;
 mod generator;
+mod globals;
+mod iterator;
 mod json;
+mod locale;
+mod math;
+mod number;
+mod object;
 mod promise;
+mod proxy;
+mod reflect;
 mod regexp;
 mod string;
+mod support;
+mod symbol;
 pub mod test262;
 mod uri;
 
 use thermos_vm::{Intrinsic, Library, Vm};
 
-pub const LIBRARY: Library = Library { initialize_realm, build };
-
-fn initialize_realm(_vm: &mut Vm) {}
+pub const LIBRARY: Library = Library { initialize_realm: globals::initialize_realm, build };
 
 fn build(vm: &mut Vm, intrinsic: Intrinsic) {
     match intrinsic {
         // Objects, numbers, collections and binary data.
+        Intrinsic::Boolean | Intrinsic::BooleanPrototype => boolean::build(vm),
+        Intrinsic::Number | Intrinsic::NumberPrototype => number::build(vm),
+        Intrinsic::Symbol | Intrinsic::SymbolPrototype => symbol::build(vm),
+        Intrinsic::IsFinite | Intrinsic::IsNaN | Intrinsic::ParseFloat | Intrinsic::ParseInt => {
+            number::build_global(vm, intrinsic)
+        }
+        _ if (Intrinsic::Error..=Intrinsic::SuppressedErrorPrototype).contains(&intrinsic) => {
+            error::build(vm, intrinsic)
+        }
+        Intrinsic::ErrorStackGetter | Intrinsic::ErrorStackSetter => error::build_stack_accessors(vm),
+        Intrinsic::CallSitePrototype => error::build_call_site(vm),
+        Intrinsic::Date | Intrinsic::DatePrototype => date::build(vm),
+        Intrinsic::Math => math::build(vm),
+        Intrinsic::Reflect => reflect::build(vm),
+        Intrinsic::Proxy => proxy::build(vm),
+        Intrinsic::Map | Intrinsic::MapPrototype => collections::map::build(vm),
+        Intrinsic::Set | Intrinsic::SetPrototype => collections::set::build(vm),
+        Intrinsic::MapIteratorPrototype => collections::map::build_iterator(vm),
+        Intrinsic::SetIteratorPrototype => collections::set::build_iterator(vm),
+        Intrinsic::WeakMap | Intrinsic::WeakMapPrototype => collections::weak::build_map(vm),
+        Intrinsic::WeakSet | Intrinsic::WeakSetPrototype => collections::weak::build_set(vm),
+        Intrinsic::Iterator | Intrinsic::IteratorPrototype => iterator::build(vm),
+        Intrinsic::IteratorHelperPrototype => iterator::helper::build(vm),
+        Intrinsic::WrapForValidIteratorPrototype => iterator::build_wrapper(vm),
+        Intrinsic::ArrayIteratorPrototype => array::iterator::build(vm),
 
         // Text.
         Intrinsic::String | Intrinsic::StringPrototype => string::build(vm),

@@ -66,7 +66,7 @@ kinds! {
     MapIterator(3),
     SetIterator(3),
     RegExpStringIterator(4),
-    IteratorHelper(4),
+    IteratorHelper(8),
     IteratorWrapper(2),
     ArrayBuffer(4),
     SharedArrayBuffer(4),
@@ -74,7 +74,7 @@ kinds! {
     DisposableStack(2),
     AsyncDisposableStack(2),
     RawJson,
-    CallSite(2),
+    CallSite(3),
     /// An object of the host, with its state in the side table.
     Host(2),
 

@@ -53,16 +53,21 @@ impl Vm {
         };
         let prototype = self.in_realm(self.realm_of(function), |vm| vm.default_prototype_property(function));
         let values = [length.into(), name, prototype.into()];
+        self.give_function_properties(object, &values[..2 + usize::from(prototype.is_some())]);
+    }
+
+    /// Gives a function that has no properties yet its `length`, its `name` and, with a third value, its `prototype`.
+    pub fn give_function_properties(&mut self, object: Object, values: &[Value]) {
+        assert!(self.shape_flags(object).contains(ShapeFlags::LAZY_FUNCTION));
         let entries = [
             ShapeEntry::new(names::LENGTH, Attributes::CONFIGURABLE),
             ShapeEntry::new(names::NAME, Attributes::CONFIGURABLE),
             ShapeEntry::new(names::PROTOTYPE, Attributes::WRITABLE),
         ];
-        let count = 2 + usize::from(prototype.is_some());
         let root = self.shapes.root(Root::new(Kind::Function, 0));
-        let shape = self.shapes.extend(root, entries[..count].iter().copied());
+        let shape = self.shapes.extend(root, entries[..values.len()].iter().copied());
         self.set_shape(object, shape);
-        self.fill_properties(object, &values[..count]);
+        self.fill_properties(object, values);
     }
 
     fn default_prototype_property(&mut self, function: Closure) -> Option<Object> {

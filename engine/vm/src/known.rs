@@ -20,7 +20,7 @@ macro_rules! known {
 }
 
 known! {
-    Bound FunctionCall FunctionApply
+    Bound FunctionCall FunctionApply ReflectApply ReflectConstruct PrepareStackTrace
     ObjectHasOwnProperty ObjectIs
     ArrayIsArray ArrayPush ArrayPop ArrayForEach ArrayMap ArrayFilter ArraySome ArrayEvery ArrayFind
     ArrayIteratorNext MapIteratorNext SetIteratorNext StringIteratorNext GeneratorNext

@@ -7,7 +7,7 @@ use crate::{Attributes, Root, ShapeFlags, Table, Vm};
 macro_rules! intrinsics {
     ($($name:ident)*) => {
         /// The built-in objects that the engine refers to, or that are globals.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd)]
         pub enum Intrinsic { $($name),* }
 
         impl Intrinsic {
@@ -172,6 +172,11 @@ impl Vm {
     #[inline]
     pub fn intrinsic(&mut self, intrinsic: Intrinsic) -> Object {
         self.realm().built(intrinsic).unwrap_or_else(|| self.build_intrinsic(intrinsic))
+    }
+
+    /// An intrinsic of the current realm, if it has been made.
+    pub fn built_intrinsic(&self, intrinsic: Intrinsic) -> Option<Object> {
+        self.realm().built(intrinsic)
     }
 
     /// Whether `value` is this intrinsic of the current realm. It does not make it.

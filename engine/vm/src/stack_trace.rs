@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use thermos_bytecode::{FunctionId, Op};
 use thermos_heap::{Closure, Object, Storage, Value};
 
-use crate::{Attributes, Intrinsic, List, Vm, names};
+use crate::{Attributes, Intrinsic, Known, Vm, names};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Activation {
@@ -21,11 +21,16 @@ pub struct StackFrame {
 
 /// What [`Vm::capture_stack`] saved.
 pub struct CapturedStack {
-    /// The object's `name` and `message` at the time, or undefined.
-    pub name: Value,
-    pub message: Value,
     /// The natives in it are alive for as long as the object keeps its captured stack.
     pub frames: Vec<StackFrame>,
+}
+
+/// Whether a native function just passes a call on. V8 shows no frame for such a one.
+fn only_forwards(native: Closure) -> bool {
+    use Known::*;
+    let known = Known::from_function(native.function());
+    matches!(known, Some(Bound | FunctionCall | FunctionApply | ReflectApply | ReflectConstruct))
+        || native.object().kind().is_proxy()
 }
 
 impl Vm {
@@ -64,9 +69,11 @@ impl Vm {
         let mut frames: Vec<StackFrame> = Vec::new();
         let _ = self.walk(&mut |activation, constructs| {
             if let Some(inner) = frames.last_mut() {
-                inner.is_construct = constructs;
+                inner.is_construct = constructs
+                    || matches!(activation, Activation::Native(callee) if Known::ReflectConstruct.is(callee.into()));
             }
             match (below, activation) {
+                (None, Activation::Native(callee)) if only_forwards(callee) => {}
                 (None, _) if frames.len() == limit => return ControlFlow::Break(()),
                 (None, _) => frames.push(StackFrame { activation, is_construct: false }),
                 (Some(wanted), Activation::Native(callee)) if callee == wanted => below = None,
@@ -108,28 +115,26 @@ impl Vm {
     /// Saves the stack in a private property, as deep as `Error.stackTraceLimit` allows. Formatting is left for
     /// the first read of `stack`.
     pub fn capture_stack(&mut self, object: Object, below: Option<Closure>) {
-        let (error, limit) = (self.intrinsic(Intrinsic::Error), self.name("stackTraceLimit"));
+        let (error, limit) = (self.intrinsic(Intrinsic::Error), names::STACK_TRACE_LIMIT);
         let Some(limit) = self.peek(error, limit).and_then(Value::as_number) else {
             return self.put(object, names::CAPTURED_STACK, Value::UNDEFINED, Attributes::DATA);
         };
-        let header = [names::NAME, names::MESSAGE].map(|name| self.peek(object, name).unwrap_or(Value::UNDEFINED));
-        let mut saved = List::from_slice(self, &header);
-        for frame in self.stack_frames(limit as usize, below) {
+        let frames = self.stack_frames(limit as usize, below);
+        let saved = self.new_storage(frames.len() * 3);
+        for (index, frame) in frames.into_iter().enumerate() {
             let (function, position) = match frame.activation {
                 Activation::Script { function, position } => (function.0.into(), position),
                 Activation::Native(callee) => (callee.into(), 0),
             };
-            saved.extend(self, &[function, position.into(), frame.is_construct.into()]);
+            saved.copy_from(&self.heap, index * 3, &[function, position.into(), frame.is_construct.into()]);
         }
-        let saved = self.storage_from(&saved);
         self.put(object, names::CAPTURED_STACK, saved, Attributes::DATA);
     }
 
     /// `None` if the object has no captured stack, or if that has been replaced by another value.
     pub fn captured_stack(&mut self, object: Object) -> Option<CapturedStack> {
         let saved = Storage::from_value(self.named_slot(object, names::CAPTURED_STACK)?.value())?;
-        let (&[name, message], frames) = saved.values().split_first_chunk()?;
-        let frames = frames.as_chunks().0.iter().map(|&[function, position, is_construct]| {
+        let frames = saved.values().as_chunks().0.iter().map(|&[function, position, is_construct]| {
             let script =
                 Activation::Script { function: FunctionId(function.bits() as u32), position: position.bits() as u32 };
             StackFrame {
@@ -137,6 +142,6 @@ impl Vm {
                 is_construct: is_construct.is_truthy(),
             }
         });
-        Some(CapturedStack { name, message, frames: frames.collect() })
+        Some(CapturedStack { frames: frames.collect() })
     }
 }

@@ -172,12 +172,18 @@ impl Table {
 
     #[inline(never)]
     fn rebuild(self, vm: &mut Vm) -> Table {
+        let table = self.copy(vm);
+        // SAFETY: every table has this field.
+        unsafe { self.0.store(&vm.heap, SUCCESSOR, table.into()) };
+        table
+    }
+
+    /// A table with the same entries, no gaps, and room for more.
+    pub fn copy(self, vm: &mut Vm) -> Table {
         let table = Table::new(vm, self.len() + self.len() / 2 + 1);
         for (_, entry) in self.entries() {
             table.append(&vm.heap, entry.key, entry.hash, entry.value, entry.attributes());
         }
-        // SAFETY: every table has this field.
-        unsafe { self.0.store(&vm.heap, SUCCESSOR, table.into()) };
         table
     }
 

@@ -27,6 +27,12 @@ impl Vm {
     /// The dense elements, with empty values for holes. An object with sparse elements has none.
     #[inline(always)]
     pub fn dense_elements(&self, object: Object) -> &[Value] {
+        self.live_elements(object)
+    }
+
+    /// The same, but the slice may be held while allocating. It must not be held while the object may change.
+    #[inline(always)]
+    pub fn live_elements<'a>(&self, object: Object) -> &'a [Value] {
         let address = self.elements_address(object);
         // SAFETY: an array has a length. Else a storage has one in its first word, where a table and the VM, which
         // a null pointer expands to, have zero.
@@ -46,7 +52,7 @@ impl Vm {
         Slot { address, attributes: Attributes::DATA }.store(self, value);
     }
 
-    pub(crate) fn sparse_elements(&self, object: Object) -> Option<Table> {
+    pub fn sparse_elements(&self, object: Object) -> Option<Table> {
         // SAFETY: but for a dense array, the field is zero or names a live cell.
         let cell =
             (object.kind() != Kind::Array).then(|| unsafe { self.heap.expand(object.cell().read(Object::ELEMENTS)) });

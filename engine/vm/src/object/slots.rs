@@ -154,7 +154,7 @@ impl Vm {
 
     /// The table of an object that is a dictionary.
     #[inline]
-    pub(crate) fn dictionary(&self, object: Object) -> Option<Table> {
+    pub fn dictionary(&self, object: Object) -> Option<Table> {
         // SAFETY: the field is zero or names a live cell.
         let storage = unsafe { self.heap.expand(object.cell().read(Object::SLOTS)) }?;
         Table::from_value(storage.into())
@@ -360,7 +360,7 @@ impl Vm {
         self.dictionary(object).unwrap_or_else(|| self.make_dictionary_for(object, 0))
     }
 
-    pub(crate) fn make_dictionary_for(&mut self, object: Object, more: usize) -> Table {
+    pub fn make_dictionary_for(&mut self, object: Object, more: usize) -> Table {
         let slots = self.named_slots(object);
         let mut table = Table::new(self, slots.len() + more + 1);
         for &(name, slot) in &slots {

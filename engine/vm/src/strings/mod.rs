@@ -8,7 +8,7 @@ use std::ops::Range;
 
 pub use builder::StringBuilder;
 pub use text::Text;
-use thermos_heap::{Cell, JsString, StringFlags};
+use thermos_heap::{Cell, JsString, StringFlags, Value};
 
 use crate::{JsResult, Throw, Vm, names};
 
@@ -78,6 +78,27 @@ impl Vm {
             cell.write(JsString::DISTANCE, JsString::CHARACTERS);
             JsString::initialize(cell, if wide { StringFlags::WIDE } else { StringFlags::empty() }, length)
         }
+    }
+
+    /// One flat string of `parts`, which are all strings, with `separator` between them.
+    pub fn join_strings(&mut self, parts: &[Value], separator: JsString) -> JsResult<JsString> {
+        let mut strings = parts.iter().filter_map(|part| part.as_string());
+        if parts.len() < 2 {
+            return Ok(strings.next().unwrap_or(self.empty_string()));
+        }
+        let length = strings.clone().map(JsString::len).sum::<usize>() + separator.len() * (parts.len() - 1);
+        self.check_string_length(length)?;
+        let wide = strings.clone().chain([separator]).any(|part| part.is_wide() && !self.text(part).fits_latin1());
+        let (joined, separator) = (self.allocate_string(length, wide), self.text(separator));
+        let mut address = joined.characters();
+        for (index, part) in strings.enumerate() {
+            for text in [separator, self.text(part)].into_iter().skip(usize::from(index == 0 || separator.is_empty())) {
+                // SAFETY: the string has room for all the parts, in a width that fits each.
+                unsafe { text.copy_to(address, wide) };
+                address += text.len() << usize::from(wide);
+            }
+        }
+        Ok(joined)
     }
 
     #[inline]

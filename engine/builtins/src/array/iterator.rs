@@ -1,0 +1,44 @@
+//! The iterators of arrays, array-likes and typed arrays.
+
+use crate::support::*;
+
+/// Undefined once the iterator is done.
+const SOURCE: usize = 0;
+const INDEX: usize = 1;
+const PART: usize = 2;
+
+pub fn build(vm: &mut Vm) {
+    vm.register_stepper(Known::ArrayIteratorNext, Kind::ArrayIterator, step);
+    vm.define_object(Intrinsic::ArrayIteratorPrototype, Intrinsic::IteratorPrototype)
+        .known_method(names::NEXT, 0, next, Known::ArrayIteratorNext)
+        .tag("Array Iterator");
+}
+
+pub fn open(vm: &mut Vm, source: Value, part: Part) -> JsResult {
+    let (source, prototype) = (vm.to_object(source)?, vm.intrinsic(Intrinsic::ArrayIteratorPrototype));
+    let iterator = vm.new_object_of(Kind::ArrayIterator, Some(prototype));
+    iterator.set_field(&vm.heap, SOURCE, source);
+    iterator.set_field(&vm.heap, INDEX, 0);
+    iterator.set_field(&vm.heap, PART, part as i32);
+    Ok(iterator.into())
+}
+
+fn next(vm: &mut Vm, this: Value, _: Args) -> JsResult {
+    let iterator = vm.require_kind(this, Kind::ArrayIterator, "Array Iterator.prototype.next")?;
+    let value = step(vm, iterator)?;
+    step_result(vm, value)
+}
+
+fn step(vm: &mut Vm, iterator: Object) -> JsResult<Option<Value>> {
+    let Some(source) = iterator.field(SOURCE).as_object() else { return Ok(None) };
+    let index = iterator.field(INDEX).as_number().expect("the field is a number") as u64;
+    let length = vm.length_of(source)?;
+    if index >= length {
+        iterator.set_field(&vm.heap, SOURCE, Value::UNDEFINED);
+        return Ok(None);
+    }
+    iterator.set_field(&vm.heap, INDEX, index + 1);
+    let part = Part::from_field(iterator.field(PART));
+    let value = if part == Part::Keys { Value::UNDEFINED } else { vm.get_index(source, index)? };
+    Ok(Some(part.select(vm, index.into(), value)))
+}

@@ -1,0 +1,84 @@
+//! The local time zone, which is read from the system when a program first needs it.
+
+use jiff::Timestamp;
+use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
+use thermos_vm::{External, Vm};
+
+use super::calendar::{DAYS_PER_CYCLE, MAX_TIME, MS_PER_DAY};
+
+struct LocalZone(TimeZone);
+
+impl External for LocalZone {}
+
+impl Default for LocalZone {
+    fn default() -> Self {
+        LocalZone(TimeZone::system())
+    }
+}
+
+/// The time, or one at the same place of a 400-year cycle that has the same rules and that `jiff` covers.
+fn timestamp(time: f64) -> Timestamp {
+    const CYCLE: i64 = DAYS_PER_CYCLE * MS_PER_DAY;
+    let time = time as i64;
+    let near = if time.abs() < 10 * CYCLE { time } else { time.signum() * 10 * CYCLE + time % CYCLE };
+    Timestamp::from_second(near.div_euclid(1000)).expect("eleven cycles are within the range of a timestamp")
+}
+
+/// In milliseconds, for a time that is not NaN.
+pub fn offset_in(zone: &TimeZone, time: f64) -> f64 {
+    f64::from(zone.to_offset(timestamp(time)).seconds()) * 1000.0
+}
+
+pub fn local_zone(vm: &mut Vm) -> &TimeZone {
+    &vm.state::<LocalZone>().0
+}
+
+pub fn to_local(vm: &mut Vm, time: f64) -> f64 {
+    time + offset_in(local_zone(vm), time)
+}
+
+/// A local time that is skipped or repeated has the offset from before the change.
+pub fn from_local(vm: &mut Vm, local: f64) -> f64 {
+    if local.is_nan() || local.abs() > MAX_TIME + MS_PER_DAY as f64 {
+        return f64::NAN;
+    }
+    let (AmbiguousOffset::Unambiguous { offset }
+    | AmbiguousOffset::Gap { before: offset, .. }
+    | AmbiguousOffset::Fold { before: offset, .. }) =
+        local_zone(vm).to_ambiguous_timestamp(Offset::UTC.to_datetime(timestamp(local))).offset();
+    local - f64::from(offset.seconds()) * 1000.0
+}
+
+/// The English name of the local zone at a time, for the abbreviations that have just one meaning at their offset.
+pub fn long_name(vm: &mut Vm, time: f64) -> Option<&'static str> {
+    let info = local_zone(vm).to_offset_info(timestamp(time));
+    Some(match (info.abbreviation(), info.offset().seconds() / 60) {
+        ("UTC", 0) => "Coordinated Universal Time",
+        ("GMT", 0) => "Greenwich Mean Time",
+        ("BST", 60) => "British Summer Time",
+        ("WET", 0) => "Western European Standard Time",
+        ("WEST", 60) => "Western European Summer Time",
+        ("CET", 60) => "Central European Standard Time",
+        ("CEST", 120) => "Central European Summer Time",
+        ("EET", 120) => "Eastern European Standard Time",
+        ("EEST", 180) => "Eastern European Summer Time",
+        ("MSK", 180) => "Moscow Standard Time",
+        ("IST", 330) => "India Standard Time",
+        ("CST", 480) => "China Standard Time",
+        ("JST", 540) => "Japan Standard Time",
+        ("KST", 540) => "Korean Standard Time",
+        ("AEST", 600) => "Australian Eastern Standard Time",
+        ("AEDT", 660) => "Australian Eastern Daylight Time",
+        ("NZST", 720) => "New Zealand Standard Time",
+        ("NZDT", 780) => "New Zealand Daylight Time",
+        ("EST", -300) => "Eastern Standard Time",
+        ("EDT", -240) => "Eastern Daylight Time",
+        ("CST", -360) => "Central Standard Time",
+        ("CDT", -300) => "Central Daylight Time",
+        ("MST", -420) => "Mountain Standard Time",
+        ("MDT", -360) => "Mountain Daylight Time",
+        ("PST", -480) => "Pacific Standard Time",
+        ("PDT", -420) => "Pacific Daylight Time",
+        _ => return None,
+    })
+}

@@ -1,0 +1,82 @@
+//! One frame of a stack trace, in V8's words.
+
+use std::rc::Rc;
+
+use thermos_vm::{Activation, Origin, Place, Source, StackFrame};
+
+use crate::support::*;
+
+#[derive(Clone, Copy)]
+pub struct Frame(pub StackFrame);
+
+impl Frame {
+    /// `None` for a native function.
+    pub fn source(self, vm: &Vm) -> Option<Rc<Source>> {
+        let Activation::Script { function, .. } = self.0.activation else { return None };
+        Some(vm.source_of(function).clone())
+    }
+
+    /// Where the frame is, or where its function starts.
+    pub fn place(self, vm: &mut Vm, of_function: bool) -> Option<Place> {
+        let Activation::Script { function, position } = self.0.activation else { return None };
+        let (source, offset) =
+            (self.source(vm)?, if of_function { vm.function_header(function).start } else { position });
+        Some(vm.place_in(&source, offset))
+    }
+
+    pub fn is_eval(self, vm: &Vm) -> bool {
+        self.source(vm)
+            .is_some_and(|source| matches!(source.origin, Origin::Generated(_)) && &*source.name == "<anonymous>")
+    }
+
+    /// The file that the code was evaluated in.
+    pub fn eval_origin(self, vm: &Vm) -> Option<String> {
+        let Origin::Generated(parent) = self.source(vm).filter(|_| self.is_eval(vm))?.origin else { return None };
+        let file = parent.and_then(|parent| vm.find_source(parent)).map_or("unknown source", |source| &source.name);
+        Some(format!("eval at <anonymous> ({file})"))
+    }
+
+    /// The class that the function is a method of, if that is known, and its name.
+    pub fn names(self, vm: &mut Vm) -> (Option<String>, String) {
+        match self.0.activation {
+            Activation::Native(function) => (native_owner(vm, function), vm.describe(vm.native_name(function))),
+            Activation::Script { function, .. } => {
+                let name = vm.function_header(function).trace_name;
+                match (vm.atom_text(name), self.is_eval(vm)) {
+                    (name, true) if name.is_empty() || name == "anonymous" => (None, "eval".into()),
+                    (name, _) => name
+                        .split_once('.')
+                        .map_or((None, name.clone()), |(owner, name)| (Some(owner.into()), name.into())),
+                }
+            }
+        }
+    }
+
+    /// What follows `at`.
+    pub fn describe(self, vm: &mut Vm) -> String {
+        let mut location = self.eval_origin(vm).map_or(String::new(), |origin| origin + ", ");
+        location += &match self.source(vm).zip(self.place(vm, false)) {
+            Some((source, place)) => format!("{}:{}:{}", source.name, place.line, place.column),
+            None => "<anonymous>".into(),
+        };
+        match self.names(vm) {
+            (_, name) if self.0.is_construct => {
+                format!("new {} ({location})", if name.is_empty() { "<anonymous>" } else { &name })
+            }
+            (Some(owner), name) => format!("{owner}.{name} ({location})"),
+            (None, name) if name.is_empty() => location,
+            (None, name) => format!("{name} ({location})"),
+        }
+    }
+}
+
+/// Frames do not keep their receivers, so a built-in method is named after the intrinsic that has it.
+fn native_owner(vm: &mut Vm, function: Closure) -> Option<String> {
+    let name = vm.intern(vm.native_name(function).as_string()?);
+    let holder = Intrinsic::ALL.iter().find_map(|&intrinsic| {
+        let holder = vm.built_intrinsic(intrinsic)?;
+        (vm.named_slot(holder, name)?.value() == function.into()).then_some(holder)
+    })?;
+    let own = vm.peek(holder, if Value::from(holder).is_callable() { names::NAME } else { names::TO_STRING_TAG });
+    own.and_then(Value::as_string).map(|name| vm.rust_string(name)).or_else(|| vm.constructor_name(holder))
+}
