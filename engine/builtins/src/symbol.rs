@@ -28,16 +28,21 @@ pub fn build(vm: &mut Vm) {
     vm.on(prototype)
         .method(names::TO_STRING, 0, |vm, this, args| {
             let symbol = this_symbol(vm, this, args)?;
-            let mut text = StringBuilder::default();
-            text.push_str("Symbol(");
-            symbol.description().inspect(|&description| text.push_text(vm.text(description)));
-            text.push_str(")");
-            text.finish(vm).map(Value::from)
+            descriptive_string(vm, symbol).map(Value::from)
         })
         .method(names::VALUE_OF, 0, value_of)
         .getter("description", |vm, this, args| this_symbol(vm, this, args).map(description))
         .tag("Symbol")
         .property(names::TO_PRIMITIVE, to_primitive, Attributes::CONFIGURABLE);
+}
+
+/// <https://tc39.es/ecma262/#sec-symboldescriptivestring>
+pub fn descriptive_string(vm: &mut Vm, symbol: thermos_vm::Symbol) -> JsResult<JsString> {
+    let mut text = StringBuilder::default();
+    text.push_str("Symbol(");
+    symbol.description().inspect(|&description| text.push_text(vm.text(description)));
+    text.push_str(")");
+    text.finish(vm)
 }
 
 fn construct(vm: &mut Vm, _: Value, args: Args) -> JsResult {

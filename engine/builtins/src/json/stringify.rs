@@ -6,8 +6,11 @@ use thermos_vm::{
 };
 
 use super::scan::Unit;
+use crate::object::{Wanted, key_array};
 
 const MAX_GAP: usize = 10;
+/// Up to this depth, a circle is found by looking at each outer level.
+const SHALLOW: usize = 32;
 
 /// An object that is being written, the key that led to it, and the one that holds it.
 struct Level<'a> {
@@ -29,6 +32,8 @@ struct Writer {
     replacer: Option<Value>,
     allowed_keys: Option<List>,
     gap: Text<'static>,
+    /// The objects of all open levels, while the depth is past [`SHALLOW`].
+    open: FxHashSet<Object>,
 }
 
 /// <https://tc39.es/ecma262/#sec-json.stringify>
@@ -44,7 +49,8 @@ pub(super) fn stringify(vm: &mut Vm, _: Value, args: Args) -> JsResult {
         None => Text::Latin1(&[b' '; MAX_GAP]).slice(0..(space.as_number().unwrap_or(0.0) as usize).min(MAX_GAP)),
     };
     let replacer = replacer.is_callable().then_some(replacer);
-    let mut writer = Writer { out: StringBuilder::with_capacity(128), replacer, allowed_keys, gap };
+    let mut writer =
+        Writer { out: StringBuilder::with_capacity(128), replacer, allowed_keys, gap, open: FxHashSet::default() };
     let wrapper = Level { object: vm.new_object(), key: names::EMPTY.into(), outer: None, depth: 0 };
     if replacer.is_some() {
         vm.put(wrapper.object, wrapper.key, value, Attributes::DATA);
@@ -79,12 +85,10 @@ fn allowed_keys(vm: &mut Vm, list: Object) -> JsResult<List> {
 
 /// The own enumerable keys that are not symbols.
 pub(super) fn enumerable_keys(vm: &mut Vm, object: Object) -> JsResult<List> {
+    let array = key_array(vm, object.into(), Wanted::EnumerableStrings)?.as_object().expect("it is an array");
     let mut keys = List::default();
-    for &name in vm.own_keys(object)?.iter().filter(|name| name.as_symbol().is_none()) {
-        let key = vm.to_key(name)?;
-        if vm.get_own_property(object, key)?.is_some_and(|property| property.is_enumerable()) {
-            keys.push(vm, name);
-        }
+    for index in 0..vm.dense_elements(array).len() {
+        keys.push(vm, vm.dense_elements(array)[index]);
     }
     Ok(keys)
 }
@@ -160,7 +164,11 @@ impl Writer {
             _ => {}
         }
         vm.check_stack()?;
-        if holder.outward().any(|level| level.object == object) {
+        if holder.depth == SHALLOW {
+            self.open.extend(holder.outward().map(|level| level.object));
+        }
+        let is_deep = holder.depth >= SHALLOW;
+        if if is_deep { !self.open.insert(object) } else { holder.outward().any(|level| level.object == object) } {
             return Err(circular(vm, holder, key, object));
         }
         let level = Level { object, key, outer: Some(holder), depth: holder.depth + 1 };
@@ -168,6 +176,11 @@ impl Writer {
         self.put(if is_array { b'[' } else { b'{' });
         let start = self.out.len();
         if is_array { self.elements(vm, &level) } else { self.members(vm, &level, start) }?;
+        if holder.depth == SHALLOW {
+            self.open = FxHashSet::default();
+        } else if is_deep {
+            self.open.remove(&object);
+        }
         if self.out.len() > start {
             self.new_line(holder.depth);
         }
@@ -289,10 +302,10 @@ fn circular(vm: &mut Vm, holder: &Level, key: Key, object: Object) -> Throw {
     message += &format!("'{}'", class(vm, object));
     let circle: Vec<&Level> = holder.outward().take_while(|level| level.object != object).collect();
     for (index, level) in circle.iter().rev().enumerate() {
-        if index == 0 || index == circle.len() - 1 {
+        if index < 2 || index == circle.len() - 1 {
             let (step, class) = (step(vm, level.key, level.outer), class(vm, level.object));
             message += &format!("\n    |     {step} -> object with constructor '{class}'");
-        } else if index == 1 {
+        } else if index == 2 {
             message += "\n    |     ...";
         }
     }

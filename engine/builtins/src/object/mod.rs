@@ -7,7 +7,8 @@ mod enumerate;
 pub mod prototype;
 
 use descriptor::{from_property, to_descriptor};
-use enumerate::{Wanted, for_each_enumerable, key_array};
+use enumerate::for_each_enumerable;
+pub(crate) use enumerate::{Wanted, key_array};
 use thermos_vm::Integrity;
 
 use crate::support::*;

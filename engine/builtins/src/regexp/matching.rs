@@ -5,6 +5,7 @@ use thermos_vm::{Args, Intrinsic, JsResult, JsString, Kind, Object, Value, Vm, n
 
 use super::exec::{find_all, is_quick, last_index, regexp_exec, set_last_index, step_past, whole};
 use super::{get_flags, require_object};
+use crate::support::step_result;
 
 /// <https://tc39.es/ecma262/#sec-regexp.prototype-%symbol.match%>
 pub(crate) fn regexp_match(vm: &mut Vm, this: Value, subject: Value) -> JsResult {
@@ -90,7 +91,7 @@ pub(crate) fn build_iterator_prototype(vm: &mut Vm) {
 fn next(vm: &mut Vm, this: Value, _: Args) -> JsResult {
     let iterator = vm.require_kind(this, Kind::RegExpStringIterator, "%RegExpStringIterator%.prototype.next")?;
     let result = step(vm, iterator)?;
-    Ok(vm.new_iterator_result(result.map_or(Value::UNDEFINED, Value::from), result.is_none()).into())
+    step_result(vm, result.map(Value::from))
 }
 
 fn step(vm: &mut Vm, iterator: Object) -> JsResult<Option<Object>> {

@@ -15,6 +15,8 @@ pub(crate) use split::regexp_split;
 use thermos_regexp::Flags;
 use thermos_vm::{Args, Intrinsic, JsResult, JsString, Kind, Object, StringBuilder, Text, Value, Vm, names};
 
+use crate::support::get_by_name;
+
 /// The accessor of each flag, in the order of their bits.
 const FLAG_NAMES: [&str; 8] =
     ["hasIndices", "global", "ignoreCase", "multiline", "dotAll", "unicode", "unicodeSets", "sticky"];
@@ -34,10 +36,10 @@ pub(crate) fn build(vm: &mut Vm) {
         .getter(names::SOURCE, source)
         .getter("sticky", flag::<7>)
         .getter("unicode", flag::<5>)
+        .getter("unicodeSets", flag::<6>)
         .method("compile", 2, compile)
         .method(names::TO_STRING, 0, to_string)
         .method("test", 1, exec::test)
-        .getter("unicodeSets", flag::<6>)
         .method(names::MATCH, 1, |vm, this, args| regexp_match(vm, this, args.get(0)))
         .method(names::MATCH_ALL, 1, matching::match_all)
         .method(names::REPLACE, 2, |vm, this, args| regexp_replace(vm, this, args.get(0), args.get(1)))
@@ -117,7 +119,7 @@ fn compile(vm: &mut Vm, this: Value, args: Args) -> JsResult {
     }
     let (pattern, inherited) = match args.get(0).as_kind(Kind::RegExp) {
         Some(_) if !args.get(1).is_undefined() => {
-            return Err(vm.type_error("'flags' must be undefined when constructing one RegExp from another"));
+            return Err(vm.type_error("Cannot supply flags when constructing one RegExp from another"));
         }
         Some(other) => (other.field(0), Vm::regexp_flags(other)),
         None => (args.get(0), Flags::empty()),
@@ -153,8 +155,7 @@ fn flags(vm: &mut Vm, this: Value, _: Args) -> JsResult {
     } else if let Some(object) = this.as_object() {
         let mut bits = 0;
         for (bit, name) in FLAG_NAMES.into_iter().enumerate() {
-            let name = vm.name(name);
-            bits |= u8::from(vm.get(object, name)?.is_truthy()) << bit;
+            bits |= u8::from(get_by_name(vm, object, name)?.is_truthy()) << bit;
         }
         Flags::from_bits_retain(bits)
     } else {

@@ -2,7 +2,7 @@
 
 use thermos_vm::{Args, Builder, JsResult, StringBuilder, Value, Vm};
 
-use super::{method_name, this_string};
+use super::this_string;
 
 /// Each method's name, its tag, and its attribute if it has one.
 const METHODS: &str = "anchor,a,name big,big, blink,blink, bold,b, fixed,tt, fontcolor,font,color fontsize,font,size \
@@ -23,7 +23,7 @@ pub(super) fn install(prototype: &mut Builder) {
 
 /// <https://tc39.es/ecma262/#sec-createhtml>
 fn create_html(vm: &mut Vm, this: Value, args: Args) -> JsResult {
-    let (string, name) = (this_string(vm, this, args)?, method_name(vm, args));
+    let (string, name) = (this_string(vm, this, args)?, vm.to_rust_string(vm.native_name(args.callee()))?);
     let [_, tag, attribute] = methods().find(|method| method[0] == name).expect("it was installed from the table");
     let mut out = StringBuilder::default();
     out.push_str(&format!("<{tag}"));

@@ -2,7 +2,7 @@
 
 use thermos_vm::{Args, Intrinsic, JsResult, Kind, Known, Object, Value, Vm, names};
 
-use super::this_string;
+use crate::support::step_result;
 
 const STRING: usize = 0;
 const POSITION: usize = 1;
@@ -15,8 +15,11 @@ pub(crate) fn build_iterator_prototype(vm: &mut Vm) {
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype-%symbol.iterator%>
-pub(super) fn iterate(vm: &mut Vm, this: Value, args: Args) -> JsResult {
-    let (string, prototype) = (this_string(vm, this, args)?, vm.intrinsic(Intrinsic::StringIteratorPrototype));
+pub(super) fn iterate(vm: &mut Vm, this: Value, _: Args) -> JsResult {
+    if this.is_nullish() {
+        return Err(vm.type_error("String.prototype[Symbol.iterator] called on null or undefined"));
+    }
+    let (string, prototype) = (vm.to_string(this)?, vm.intrinsic(Intrinsic::StringIteratorPrototype));
     let iterator = vm.new_object_of(Kind::StringIterator, Some(prototype));
     iterator.set_field(&vm.heap, STRING, string);
     iterator.set_field(&vm.heap, POSITION, 0);
@@ -26,7 +29,7 @@ pub(super) fn iterate(vm: &mut Vm, this: Value, args: Args) -> JsResult {
 fn next(vm: &mut Vm, this: Value, _: Args) -> JsResult {
     let iterator = vm.require_kind(this, Kind::StringIterator, "String Iterator.prototype.next")?;
     let value = step(vm, iterator)?;
-    Ok(vm.new_iterator_result(value.unwrap_or(Value::UNDEFINED), value.is_none()).into())
+    step_result(vm, value)
 }
 
 fn step(vm: &mut Vm, iterator: Object) -> JsResult<Option<Value>> {

@@ -13,6 +13,8 @@ pub(crate) use patterns::Pieces;
 pub(crate) use splice::{Replacement, Splicer};
 use thermos_vm::{Args, Intrinsic, JsResult, JsString, Kind, Known, StringBuilder, Value, Vm, names};
 
+use crate::support::{range_error_with, type_error_in};
+
 pub(crate) fn build(vm: &mut Vm) {
     let (empty, parent) = (vm.empty_string(), vm.intrinsic(Intrinsic::ObjectPrototype));
     let prototype = vm.new_string_object(empty, parent);
@@ -55,8 +57,8 @@ pub(crate) fn build(vm: &mut Vm) {
         .alias("trimLeft", "trimStart")
         .method("trimEnd", 0, parts::trim::<false, true>)
         .alias("trimRight", "trimEnd")
-        .method("toLocaleLowerCase", 0, unicode::convert_case::<false>)
-        .method("toLocaleUpperCase", 0, unicode::convert_case::<true>)
+        .method("toLocaleLowerCase", 0, unicode::convert_locale_case::<false>)
+        .method("toLocaleUpperCase", 0, unicode::convert_locale_case::<true>)
         .method("toLowerCase", 0, unicode::convert_case::<false>)
         .method("toUpperCase", 0, unicode::convert_case::<true>)
         .method(names::VALUE_OF, 0, value_of)
@@ -64,15 +66,10 @@ pub(crate) fn build(vm: &mut Vm) {
     html::install(&mut vm.on(prototype));
 }
 
-fn method_name(vm: &mut Vm, args: Args) -> String {
-    vm.native_name(args.callee()).as_string().map(|name| vm.rust_string(name)).unwrap_or_default()
-}
-
 #[inline]
 fn require_coercible(vm: &mut Vm, this: Value, args: Args) -> JsResult<()> {
     if this.is_nullish() {
-        let name = method_name(vm, args);
-        return Err(vm.type_error(&format!("String.prototype.{name} called on null or undefined")));
+        return Err(type_error_in(vm, "String.prototype.{} called on null or undefined", args));
     }
     Ok(())
 }
@@ -101,13 +98,7 @@ fn to_position(vm: &mut Vm, value: Value, length: usize, default: usize) -> JsRe
 /// <https://tc39.es/ecma262/#sec-string-constructor-string-value>
 fn construct(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     let string = match args.get(0).as_symbol() {
-        Some(symbol) if args.new_target().is_none() => {
-            let mut out = StringBuilder::default();
-            out.push_str("Symbol(");
-            symbol.description().into_iter().for_each(|description| out.push_text(vm.text(description)));
-            out.push_str(")");
-            out.finish(vm)?
-        }
+        Some(symbol) if args.new_target().is_none() => crate::symbol::descriptive_string(vm, symbol)?,
         _ if args.is_empty() => vm.empty_string(),
         _ => vm.to_string(args.get(0))?,
     };
@@ -123,10 +114,7 @@ fn value_of(vm: &mut Vm, this: Value, args: Args) -> JsResult {
     match this.as_kind(Kind::StringObject) {
         Some(wrapper) => Ok(wrapper.field(0)),
         None if this.is_string() => Ok(this),
-        None => {
-            let name = method_name(vm, args);
-            Err(vm.type_error(&format!("String.prototype.{name} requires that 'this' be a String")))
-        }
+        None => Err(type_error_in(vm, "String.prototype.{} requires that 'this' be a String", args)),
     }
 }
 
@@ -149,8 +137,11 @@ fn from_code_point(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     for &code in args.iter() {
         let number = vm.to_number(code)?;
         if f64::from((number as u32).min(char::MAX.into())) != number {
-            let code = vm.describe(if code.is_object() { number.into() } else { code });
-            return Err(vm.range_error(&format!("Invalid code point {code}")));
+            return Err(range_error_with(
+                vm,
+                "Invalid code point {}",
+                if code.is_object() { number.into() } else { code },
+            ));
         }
         if args.len() == 1 && number < 65536.0 {
             return Ok(vm.character_string(number as u16).into());

@@ -4,8 +4,9 @@ use memchr::memmem;
 use smallvec::SmallVec;
 use thermos_vm::{Args, JsResult, JsString, Text, Value, Vm};
 
-use super::{method_name, this_string, to_position};
+use super::{this_string, to_position};
 use crate::regexp::is_regexp;
+use crate::support::type_error_in;
 
 /// Gives `search` the memory of both texts in the width of the haystack. A needle that cannot have it is not found.
 #[inline]
@@ -85,10 +86,7 @@ pub(super) fn last_index_of(vm: &mut Vm, this: Value, args: Args) -> JsResult {
 fn string_and_needle(vm: &mut Vm, this: Value, args: Args) -> JsResult<(JsString, JsString)> {
     let string = this_string(vm, this, args)?;
     if args.get(0).is_object() && is_regexp(vm, args.get(0))? {
-        let name = method_name(vm, args);
-        return Err(
-            vm.type_error(&format!("First argument to String.prototype.{name} must not be a regular expression"))
-        );
+        return Err(type_error_in(vm, "First argument to String.prototype.{} must not be a regular expression", args));
     }
     Ok((string, vm.to_string(args.get(0))?))
 }

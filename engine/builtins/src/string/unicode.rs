@@ -1,13 +1,16 @@
-//! The methods that need Unicode data: case, normalization and collation. Every locale is treated as `en-US`.
+//! The methods that need Unicode data: case, normalization and collation. The default locale is `en-US`.
 
-use icu_collator::CollatorBorrowed;
+use icu_casemap::CaseMapper;
 use icu_collator::options::{AlternateHandling, CaseLevel, CollatorOptions, Strength};
 use icu_collator::preferences::{CollationCaseFirst, CollationNumericOrdering};
+use icu_collator::{CollatorBorrowed, CollatorPreferences};
+use icu_locale_core::Locale;
 use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed};
 use smallvec::SmallVec;
-use thermos_vm::{Args, JsResult, Object, StringBuilder, Text, Value, Vm};
+use thermos_vm::{Args, JsResult, Kind, Object, StringBuilder, Text, Value, Vm};
 
 use super::this_string;
+use crate::support::get_by_name;
 
 /// Applies `convert` to each stretch between lone surrogates, which stay as they are.
 fn convert_stretches(vm: &mut Vm, text: Text, convert: impl Fn(&str) -> String) -> JsResult {
@@ -43,6 +46,19 @@ pub(super) fn convert_case<const UPPER: bool>(vm: &mut Vm, this: Value, args: Ar
         }
         text => convert_stretches(vm, text, if UPPER { str::to_uppercase } else { str::to_lowercase }),
     }
+}
+
+/// <https://tc39.es/ecma402/#sec-transform-case>
+pub(super) fn convert_locale_case<const UPPER: bool>(vm: &mut Vm, this: Value, args: Args) -> JsResult {
+    let string = this_string(vm, this, args)?;
+    let Some(locale) = requested_locale(vm, args.get(0))? else {
+        return convert_case::<UPPER>(vm, string.into(), args);
+    };
+    let (text, mapper) = (vm.text(string), CaseMapper::new());
+    convert_stretches(vm, text, |text| {
+        if UPPER { mapper.uppercase_to_string(text, &locale.id) } else { mapper.lowercase_to_string(text, &locale.id) }
+            .into()
+    })
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.normalize>
@@ -83,11 +99,10 @@ pub(super) fn to_well_formed(vm: &mut Vm, this: Value, args: Args) -> JsResult {
 pub(super) fn locale_compare(vm: &mut Vm, this: Value, args: Args) -> JsResult {
     let (a, b) = (this_string(vm, this, args)?, vm.to_string(args.get(0))?);
     let configured;
-    let collator = if args.get(2).is_undefined() {
+    let collator = if args.get(1).is_undefined() && args.get(2).is_undefined() {
         &const { CollatorBorrowed::new_root(CollatorOptions::default()) }
     } else {
-        let options = vm.to_object(args.get(2))?;
-        configured = configure(vm, options)?;
+        configured = configure(vm, args.get(1), args.get(2))?;
         &configured
     };
     let order = match (vm.text(a), vm.text(b)) {
@@ -99,14 +114,26 @@ pub(super) fn locale_compare(vm: &mut Vm, this: Value, args: Args) -> JsResult {
     Ok(Value::int(order as i32))
 }
 
-fn option(vm: &mut Vm, options: Object, name: &str) -> JsResult {
-    let name = vm.name(name);
-    vm.get(options, name)
+/// The first of the requested locales, if there is one.
+fn requested_locale(vm: &mut Vm, mut locales: Value) -> JsResult<Option<Locale>> {
+    if !locales.is_string() && !locales.is_undefined() {
+        let list = vm.to_object(locales)?;
+        locales = vm.get_index(list, 0)?;
+    }
+    if locales.is_undefined() {
+        return Ok(None);
+    }
+    let tag = vm.to_rust_string(locales)?;
+    // A language of five to eight letters, such as "default", is well formed but unknown.
+    if (5..=8).contains(&tag.len()) && tag.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+        return Ok(None);
+    }
+    Locale::try_from_str(&tag).map(Some).map_err(|_| vm.range_error(&format!("Invalid language tag: {tag}")))
 }
 
 /// The meaning of an option that is one of a few strings.
 fn choice<T: Copy>(vm: &mut Vm, options: Object, name: &str, choices: &[(&str, T)]) -> JsResult<Option<T>> {
-    let value = option(vm, options, name)?;
+    let value = get_by_name(vm, options, name)?;
     if value.is_undefined() {
         return Ok(None);
     }
@@ -118,16 +145,22 @@ fn choice<T: Copy>(vm: &mut Vm, options: Object, name: &str, choices: &[(&str, T
 }
 
 /// <https://tc39.es/ecma402/#sec-intl.collator>
-fn configure(vm: &mut Vm, options: Object) -> JsResult<CollatorBorrowed<'static>> {
-    let (mut preferences, mut settings) = (icu_collator::CollatorPreferences::default(), CollatorOptions::default());
-    preferences.numeric_ordering =
-        option(vm, options, "numeric")?.is_truthy().then_some(CollationNumericOrdering::True);
+fn configure(vm: &mut Vm, locales: Value, options: Value) -> JsResult<CollatorBorrowed<'static>> {
+    let mut preferences = requested_locale(vm, locales)?.map(CollatorPreferences::from).unwrap_or_default();
+    let mut settings = CollatorOptions::default();
+    let options = if options.is_undefined() { vm.new_object_of(Kind::Object, None) } else { vm.to_object(options)? };
+    let numeric = get_by_name(vm, options, "numeric")?;
+    if !numeric.is_undefined() {
+        let ordering =
+            if numeric.is_truthy() { CollationNumericOrdering::True } else { CollationNumericOrdering::False };
+        preferences.numeric_ordering = Some(ordering);
+    }
     let case_orders = [
         ("upper", CollationCaseFirst::Upper),
         ("lower", CollationCaseFirst::Lower),
         ("false", CollationCaseFirst::False),
     ];
-    preferences.case_first = choice(vm, options, "caseFirst", &case_orders)?;
+    preferences.case_first = choice(vm, options, "caseFirst", &case_orders)?.or(preferences.case_first);
     let sensitivities = [
         ("base", (Strength::Primary, CaseLevel::Off)),
         ("accent", (Strength::Secondary, CaseLevel::Off)),
@@ -136,6 +169,6 @@ fn configure(vm: &mut Vm, options: Object) -> JsResult<CollatorBorrowed<'static>
     ];
     (settings.strength, settings.case_level) = choice(vm, options, "sensitivity", &sensitivities)?.unzip();
     settings.alternate_handling =
-        option(vm, options, "ignorePunctuation")?.is_truthy().then_some(AlternateHandling::Shifted);
+        get_by_name(vm, options, "ignorePunctuation")?.is_truthy().then_some(AlternateHandling::Shifted);
     CollatorBorrowed::try_new(preferences, settings).map_err(|error| vm.range_error(&error.to_string()))
 }

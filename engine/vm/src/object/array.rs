@@ -91,7 +91,8 @@ impl Vm {
         let storage = self.new_storage_of_at_least(capacity);
         let length = self.dense_elements(array).len();
         storage.copy_from(&self.heap, 0, self.dense_elements(array));
-        if self.elements_address(array) - array.cell().address() <= Self::inline_array_size(Self::MAX_INLINE_ELEMENTS).0
+        if self.elements_address(array).wrapping_sub(array.cell().address())
+            <= Self::inline_array_size(Self::MAX_INLINE_ELEMENTS).0
         {
             // The collector would go on seeing the elements in the array's own cell.
             self.clear_elements(array, 0..length);
