@@ -58,7 +58,10 @@ pub fn run(run: Run) -> String {
     let Run { arguments, includes, expose_test262, .. } = run;
     let launch = Launch { entry, arguments, includes, expose_test262, store: Rc::new(Disk), exit };
     match OwnedVm::new(run.options, thermos_builtins::LIBRARY, None) {
-        Ok(mut vm) => vm.run(|vm| thermos_node::run(vm, launch)),
+        Ok(mut vm) => vm.run(|vm| {
+            vm.set_jit(Box::new(thermos_codegen::Jit::default()));
+            thermos_node::run(vm, launch)
+        }),
         Err(error) => format!("Cannot reserve memory: {error}"),
     }
 }

@@ -192,6 +192,9 @@ impl Op {
     }
 
     pub fn for_each_read(&self, mut visit: impl FnMut(Reg)) {
+        if matches!(self, Op::Resume {}) {
+            visit(Reg::NEW_TARGET);
+        }
         self.for_each_operand(|operand| match operand {
             Operand::In(register) | Operand::InOut(InOut(register)) => visit(register),
             Operand::Arguments(arguments) => arguments.iter().for_each(&mut visit),

@@ -48,6 +48,8 @@ bitflags::bitflags! {
         const GENERIC = 1 << 8;
         const MEGAMORPHIC = 1 << 9;
         const MANY_KEYS = 1 << 10;
+        /// More than one header, which objects of one shape have if their prototypes differ.
+        const MANY_HEADERS = 1 << 11;
     }
 
     /// What a keyed access, a `length` or an iteration has met.
@@ -97,42 +99,59 @@ impl Types {
     }
 }
 
-/// The function that a site has called, above a count of the calls that stops at 1023.
+/// What a site has called: a function's number, two flags, and a count.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct Target(u32);
 
 impl Target {
-    const MANY: u32 = u32::MAX >> LOW_BITS;
+    /// The count stops here.
+    pub const MAX_COUNT: u32 = (1 << 9) - 1;
+    const LOOSE: u32 = 1 << 9;
+    const THROUGH_CALL: u32 = 1 << 10;
+    const SHIFT: u32 = 11;
+    const MANY: u32 = u32::MAX >> Self::SHIFT;
 
     /// `function` is `None` for more than one.
+    #[inline(always)]
     pub fn new(function: Option<FunctionId>, count: u32) -> Target {
-        Target(function.map_or(Self::MANY, |function| function.0) << LOW_BITS | count.clamp(1, LOW_MASK))
+        Target(function.map_or(Self::MANY, |function| function.0) << Self::SHIFT | count.clamp(1, Self::MAX_COUNT))
     }
 
     #[inline(always)]
-    pub(crate) fn note(&mut self, function: FunctionId) {
-        if self.0 >> LOW_BITS != function.0 {
-            self.0 = if self.0 == 0 { function.0 << LOW_BITS } else { self.0 | Self::MANY << LOW_BITS };
-        }
-        self.0 += u32::from(self.0 & LOW_MASK != LOW_MASK);
+    pub fn with_flags(self, is_through_call: bool, is_loose: bool) -> Target {
+        Target(self.0 | (Self::THROUGH_CALL * u32::from(is_through_call)) | (Self::LOOSE * u32::from(is_loose)))
     }
 
     /// The function, if there was only one.
     pub fn function(self) -> Option<FunctionId> {
-        Some(FunctionId(self.0 >> LOW_BITS)).filter(|function| !matches!(function.0, 0 | Self::MANY))
+        Some(FunctionId(self.0 >> Self::SHIFT)).filter(|function| !matches!(function.0, 0 | Self::MANY))
     }
 
+    /// The callee was always `Function.prototype.call`, and the rest is about what that called.
+    pub fn is_through_call(self) -> bool {
+        self.0 & Self::THROUGH_CALL != 0
+    }
+
+    /// A built-in needed the wider of its fast paths, or `new` had no ordinary target.
+    pub fn is_loose(self) -> bool {
+        self.0 & Self::LOOSE != 0
+    }
+
+    #[inline(always)]
     pub fn count(self) -> u32 {
-        self.0 & LOW_MASK
+        self.0 & Self::MAX_COUNT
     }
 
-    fn merge(self, other: Target) -> Target {
-        match (self.count(), other.count()) {
-            (_, 0) => self,
-            (0, _) => other,
-            (a, b) => Target::new(self.function().filter(|_| self.function() == other.function()), a + b),
-        }
+    #[inline(always)]
+    pub(crate) fn merge(self, other: Target) -> Target {
+        let (count, loose) = ((self.count() + other.count()).min(Self::MAX_COUNT), (self.0 | other.0) & Self::LOOSE);
+        let callee = if (self.0 ^ other.0) < Self::THROUGH_CALL || self.0 == 0 || other.0 == 0 {
+            (self.0 | other.0) & !(Self::THROUGH_CALL - 1)
+        } else {
+            Self::MANY << Self::SHIFT | self.0 & other.0 & Self::THROUGH_CALL
+        };
+        Target(callee | loose | count)
     }
 }
 
@@ -151,10 +170,8 @@ impl Instruction {
     }
 
     #[inline(always)]
-    pub(crate) fn note_call(&self, function: FunctionId) {
-        let mut target = Target(self.feedback.get());
-        target.note(function);
-        self.feedback.set(target.0);
+    pub(crate) fn note_call(&self, target: Target) {
+        self.feedback.set(Target(self.feedback.get()).merge(target).0);
     }
 
     #[inline(always)]

@@ -10,7 +10,7 @@ use thermos_heap::{Kind, Value};
 use crate::bigint::{load_bigint, string_to_bigint};
 use crate::{Hint, JsResult, Vm, wrap_to_i32};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u8)]
 pub enum Arithmetic {
     Add,

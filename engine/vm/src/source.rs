@@ -124,7 +124,7 @@ impl Vm {
             .sources
             .next_function
             .max(self.stored.as_ref().map_or(crate::FIRST_FUNCTION.0, |stored| stored.function_end()));
-        if (first + unit.function_count()) as usize > layout::MAX_FUNCTIONS {
+        if (first + unit.function_count()) as usize >= layout::MAX_FUNCTIONS {
             return Err(self.range_error(&format!("A program can have at most {} functions", layout::MAX_FUNCTIONS)));
         }
         self.sources.next_function = first + unit.function_count();

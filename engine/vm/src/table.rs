@@ -7,6 +7,8 @@ use thermos_heap::{Cell, Heap, Kind, Value, WORD};
 
 use crate::{Attributes, Vm};
 
+/// In the spare bytes of the first word.
+const READS: usize = 2;
 const VALUES_END: usize = WORD;
 const USED: usize = 2 * WORD;
 const LIVE: usize = 2 * WORD + 4;
@@ -99,6 +101,20 @@ impl Table {
         self.len() == 0
     }
 
+    /// Counts a read, and gives the number of them since an entry was last added or removed.
+    pub(crate) fn count_read(self) -> usize {
+        // SAFETY: every table has this field.
+        let reads = unsafe { self.0.read::<u16>(READS) }.saturating_add(1);
+        self.set_reads(reads);
+        reads.into()
+    }
+
+    #[inline(always)]
+    fn set_reads(self, reads: u16) {
+        // SAFETY: every table has this field.
+        unsafe { self.0.write(READS, reads) }
+    }
+
     #[inline(always)]
     fn bucket(self, hash: u32) -> usize {
         let capacity = self.count(CAPACITY);
@@ -162,6 +178,7 @@ impl Table {
         debug_assert!(index < self.count(CAPACITY));
         self.set_count(USED, index + 1);
         self.set_count(LIVE, self.len() + 1);
+        self.set_reads(0);
         let link = Entry::link(self.count(bucket) as u32, attributes);
         // SAFETY: the callers make room, and the barriers follow.
         unsafe { self.0.write(self.offset(index), Entry { key, value, hash, link }) };
@@ -191,6 +208,7 @@ impl Table {
         // SAFETY: `offset` checks the index, and an empty value needs no barrier.
         unsafe { self.0.write(self.offset(index), [Value::EMPTY; 2]) };
         self.set_count(LIVE, self.len() - 1);
+        self.set_reads(0);
         // Unlinking keeps a key that comes and goes from lengthening its chain.
         let (removed, mut link) = (self.entry(index), self.bucket(self.entry(index).hash));
         while self.count(link) & Entry::NEXT as usize != index + 1 {

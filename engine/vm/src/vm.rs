@@ -41,14 +41,14 @@ pub struct Core {
     pub exception: Value,
     pub headers: Headers,
     /// The second result of a helper.
-    pub second_result: Value,
+    pub second_result: u64,
     /// The frame pointer and the return address of the machine code that last called into Rust.
     pub exit_frame: usize,
     pub exit_address: usize,
-    /// Guards left until one fails under stress.
-    pub stress_countdown: u32,
+    /// Counts the guards that stress may make fail.
+    pub stress_count: u32,
     pub(crate) frame: *mut Frame,
-    pub helpers: [usize; Helper::ALL.len()],
+    pub helpers: [[usize; 2]; Helper::ALL.len()],
 }
 
 /// One thread's JavaScript: a heap, realms and code. Get one from [`OwnedVm::new`], and use it within [`Vm::run`].
@@ -152,10 +152,10 @@ impl OwnedVm {
             new_target: Value::UNDEFINED,
             exception: Value::UNDEFINED,
             headers: Headers::default(),
-            second_result: Value::UNDEFINED,
+            second_result: 0,
             exit_frame: 0,
             exit_address: 0,
-            stress_countdown: 0,
+            stress_count: 0,
             frame: std::ptr::null_mut(),
             helpers: Helper::addresses(),
         };

@@ -161,9 +161,9 @@ impl Vm {
         Some(None)
     }
 
-    fn inherited_slot(&mut self, object: Object, name: Atom, wanted: fn(Slot) -> bool) -> Option<Option<Slot>> {
+    fn inherited_slot(&mut self, object: Object, name: Atom) -> Option<Option<Slot>> {
         let first = object.prototype(&self.heap).filter(|_| self.may_be_inherited(name));
-        self.search_slots(first, name, wanted)
+        self.search_slots(first, name, |_| true)
     }
 
     fn own_case(&mut self, object: Object, name: Atom) -> Option<(Case, Attributes)> {
@@ -182,7 +182,7 @@ impl Vm {
             return Some(case);
         }
         (!self.is_private(name)).then_some(())?;
-        let (action, value) = match self.inherited_slot(object, name, |_| true)? {
+        let (action, value) = match self.inherited_slot(object, name)? {
             Some(slot) if slot.property().is_accessor() => (Action::InheritedAccessor, slot.value()),
             Some(slot) => (Action::Inherited, slot.value()),
             None => (Action::Absent, Value::UNDEFINED),
@@ -190,9 +190,10 @@ impl Vm {
         Some(Case { action, payload: value.bits() })
     }
 
-    /// Whether no prototype of `object` has a setter or a read-only property of this name, shadowed or not.
-    pub(super) fn nothing_intercepts(&mut self, object: Object, name: Atom) -> bool {
-        matches!(self.inherited_slot(object, name, |slot| !slot.property().is_writable()), Some(None))
+    /// Whether no prototype from `chain` on has a setter or a read-only property of this name, shadowed or not.
+    pub(super) fn nothing_intercepts(&mut self, chain: Option<Object>, name: Atom) -> bool {
+        !self.may_be_inherited(name)
+            || matches!(self.search_slots(chain, name, |slot| !slot.property().is_writable()), Some(None))
     }
 
     fn may_cache_store(&mut self, object: Object, name: Atom) -> bool {
@@ -208,10 +209,10 @@ impl Vm {
             return attributes.contains(Attributes::WRITABLE).then_some(case);
         }
         (!self.is_private(name)).then_some(())?;
-        if self.nothing_intercepts(object, name) {
+        if self.nothing_intercepts(object.prototype(&self.heap), name) {
             return self.add_case(object, name);
         }
-        let found = self.inherited_slot(object, name, |_| true)??.property();
+        let found = self.inherited_slot(object, name)??.property();
         let has_setter = found.is_accessor() && !found.setter().is_undefined();
         has_setter.then(|| Case { action: Action::InheritedAccessor, payload: found.value.bits() })
     }
@@ -272,7 +273,9 @@ impl Vm {
                     slot.store(self, value);
                     return Ok(true);
                 }
-                None if self.ordinary_is_extensible(object) && self.nothing_intercepts(object, name) => {
+                None if self.ordinary_is_extensible(object)
+                    && self.nothing_intercepts(object.prototype(&self.heap), name) =>
+                {
                     self.put(object, name, value, Attributes::DATA);
                     return Ok(true);
                 }

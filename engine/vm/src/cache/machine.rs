@@ -52,6 +52,12 @@ impl Vm {
         }
     }
 
+    /// The same for a name that the code spells out.
+    pub(crate) fn get_named_without_effects(&mut self, receiver: Value, name: Atom) -> Option<Value> {
+        receiver.as_object().inspect(|&object| self.note_named_read(object));
+        self.get_without_effects(receiver, name)
+    }
+
     #[inline(never)]
     fn search_without_effects(&mut self, object: Object, name: Atom) -> Option<Value> {
         if let Some(length) = object.array_length().filter(|_| name == names::LENGTH) {
@@ -113,21 +119,23 @@ impl Vm {
         Some(getter)
     }
 
-    /// Fills the cell if no prototype would intercept an assignment that adds the properties that `last` has from
-    /// `first` on. The cell holds the object's compressed prototype plus one.
+    /// Puts a compressed prototype in the cell, if nothing in its chain would intercept an assignment that adds the
+    /// properties that `last` has from `first` on.
     pub(crate) fn refill_additions(
         &mut self,
-        object: Object,
+        prototype: u32,
         last: ShapeWord,
         first: usize,
         cell: &mut CacheCell,
     ) -> bool {
+        // SAFETY: machine code has taken it from a header or from a constructor.
+        let chain = unsafe { self.heap.expand(prototype) }.and_then(|cell| Value::from(cell).as_object());
         for position in first..self.shapes.get(last).count() {
-            if !self.nothing_intercepts(object, self.shapes.entries(last)[position].name()) {
+            if !self.nothing_intercepts(chain, self.shapes.entries(last)[position].name()) {
                 return false;
             }
         }
-        cell.payload = u64::from(object.header().prototype().wrapping_add(1));
+        cell.payload = prototype.into();
         self.watch(cell, INTERCEPTORS);
         true
     }
@@ -150,7 +158,7 @@ impl Vm {
     pub(crate) fn refill_own(&mut self, receiver: Value, name: Atom, column: u32) -> Option<Value> {
         let Some((object, case)) = receiver.as_object().and_then(|object| Some((object, self.get_case(object, name)?)))
         else {
-            return self.get_without_effects(receiver, name);
+            return self.get_named_without_effects(receiver, name);
         };
         if case.action != Action::Absent {
             self.fill_own_table(object, column, case.action, case.payload);

@@ -4,13 +4,11 @@ use thermos_heap::{Header, Kind, Object, ShapeWord, Value};
 
 use super::{Action, CacheCell, Case};
 use crate::feedback::{Access, Elements, MAX_SHAPES, Target};
-use crate::{Atom, Attributes, Descriptor, Instruction, JsResult, Key, ShapeFlags, Vm, layout};
+use crate::{Atom, Attributes, Descriptor, Instruction, JsResult, Key, Vm, layout};
 
 const MAX_SITES: u32 = ((layout::FRAMES - layout::SITES) / size_of::<Site>()) as u32;
 /// Site 0 is never filled, and stands for none. Instructions past the limit share site 1, which caches nothing.
 const OVERFLOW: u32 = 1;
-/// A dictionary that is read by name this many times in a row is given a shape again.
-const READS_BEFORE_RESHAPING: u32 = 32;
 
 #[repr(C)]
 pub(crate) struct Site {
@@ -21,7 +19,6 @@ pub(crate) struct Site {
     /// The one key of a keyed site.
     pub(crate) key: Atom,
     pub(crate) seen: Access,
-    dictionary_reads: u32,
 }
 
 impl Site {
@@ -97,6 +94,9 @@ impl Vm {
         };
         self.note_shape(instruction, site, object.shape());
         if !site.seen.contains(Access::MANY_KEYS) {
+            if ![Header(0), object.header()].contains(&site.cell.header) {
+                site.seen |= Access::MANY_HEADERS;
+            }
             (site.cell.header, site.cell.action, site.cell.payload) = (object.header(), case.action, case.payload);
             if case.action.depends_on_prototypes() {
                 self.watch(&mut site.cell, name);
@@ -115,11 +115,7 @@ impl Vm {
         let site = self.own_site(instruction);
         if let Some(value) = self.get_without_effects(receiver, name) {
             site.seen |= Access::UNCACHED;
-            site.dictionary_reads += u32::from(self.shape_flags(object).contains(ShapeFlags::DICTIONARY));
-            // Each try doubles the wait for the next, so reshaping stays a small part of the time.
-            if site.dictionary_reads >= READS_BEFORE_RESHAPING && site.dictionary_reads.is_power_of_two() {
-                self.restore_shape(object);
-            }
+            self.note_named_read(object);
             return Ok(value);
         }
         site.seen |= Access::GENERIC;
@@ -132,7 +128,7 @@ impl Vm {
         if property.is_accessor() {
             let site = self.site_of(instruction);
             match property.getter().as_callable() {
-                Some(getter) => site.target.note(getter.function()),
+                Some(getter) => site.target = site.target.merge(Target::new(Some(getter.function()), 1)),
                 None => site.seen |= Access::GENERIC,
             }
         }

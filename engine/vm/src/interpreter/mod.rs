@@ -8,12 +8,12 @@ use thermos_bytecode::{Arguments, InOut, Label, Op, Out, Reg, Relation};
 use thermos_heap::{Cell, Closure, Kind, Storage, Value};
 
 use crate::cache::Action;
-use crate::feedback::{Elements, NOT_TAKEN, OVERFLOW, RAN, SECOND, TAKEN, Types};
+use crate::feedback::{Elements, NOT_TAKEN, OVERFLOW, RAN, SECOND, TAKEN, Target, Types};
 use crate::machine::{CALL_HEAT, LoopEntry};
 use crate::{
     Arithmetic, Attributes, Code, Coroutine, Instruction, IteratorRecord, JsResult, Location, Slot, Throw, Vm,
 };
-use crate::{holds, names, passes};
+use crate::{Known, holds, names, passes};
 
 /// A scope is a storage whose first value is its parent.
 pub const FIRST_SLOT: usize = 1;
@@ -102,8 +102,9 @@ impl Vm {
                         {
                             let result = Value::number(operation.on_numbers(x, y));
                             let class = |value: Value| if value.is_int() { Types::INT } else { Types::DOUBLE }.bits();
-                            instruction
-                                .note(class(a) | class(b) << SECOND | if result.is_int() { 0 } else { OVERFLOW });
+                            // The quick way to a remainder is only for what is not negative.
+                            let overflows = !result.is_int() || operation == Arithmetic::Remainder;
+                            instruction.note(class(a) | class(b) << SECOND | if overflows { OVERFLOW } else { 0 });
                             set!($dst, result)
                         } else {
                             set!($dst, attempt!(self.arithmetic_at(instruction, operation, a, b)))
@@ -449,7 +450,12 @@ impl Vm {
                             (*frame).at = at;
                             break 'throws self.not_callable(&*frame, get!(callee), "is not a function");
                         };
-                        instruction.note_call(closure.function());
+                        instruction.note_call(if closure.function().0.wrapping_sub(2) < crate::FIRST_FUNCTION.0 - 2 {
+                            let pair;
+                            Known::target_of(closure, get!(this), values!(arguments, pair))
+                        } else {
+                            Target::new(Some(closure.function()), 1)
+                        });
                         call!(dst, closure, get!(this), Value::UNDEFINED, arguments, Value::EMPTY)
                     }
                     Op::Construct { dst, callee, new_target, arguments } => {
@@ -457,8 +463,10 @@ impl Vm {
                             (*frame).at = at;
                             break 'throws self.not_callable(&*frame, get!(callee), "is not a constructor");
                         };
-                        instruction.note_call(closure.function());
                         let this = attempt!(self.receiver_for_construct(closure, get!(new_target)));
+                        let is_loose = this.is_object()
+                            && get!(new_target).as_callable().is_none_or(|target| target.instance_prototype() == 0);
+                        instruction.note_call(Target::new(Some(closure.function()), 1).with_flags(false, is_loose));
                         call!(
                             dst,
                             closure,

@@ -134,6 +134,7 @@ impl Vm {
         arguments: &[Value],
         new_target: Value,
     ) -> JsResult {
+        self.check_stack()?;
         if arguments.len() > REGISTER_ARGUMENTS {
             if arguments.len() > layout::MAX_ARGUMENTS {
                 return Err(self.stack_overflow());

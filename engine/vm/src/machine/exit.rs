@@ -4,11 +4,11 @@ use std::arch::naked_asm;
 
 use smallvec::SmallVec;
 use thermos_bytecode::{FunctionFlags, FunctionId, Op};
-use thermos_heap::{ShapeWord, Value};
+use thermos_heap::{Header, ShapeWord, Storage, Value};
 
 use super::LOOP_EXITED;
 use super::entry::{EXIT_ADDRESS, EXIT_FRAME};
-use super::metadata::{Recipe, Record, Saved, SavedFrame, SideExit};
+use super::metadata::{Recipe, Record, Saved, SavedFrame, SavedObject, SideExit};
 use crate::interpreter::Frame;
 use crate::{Job, JsResult, List, Vm};
 
@@ -71,20 +71,30 @@ impl Vm {
                 Saved::Object(number) => objects[number as usize],
             }
         };
+        // The words and the list keep all of these alive.
+        let values_of = |vm: &Vm, objects: &List, object: &SavedObject| -> SmallVec<[Value; 8]> {
+            object.values.iter().map(|&saved| restore(vm, objects, saved)).collect()
+        };
         for object in &exit.objects {
-            // The words and the list keep all of these alive.
-            let values: SmallVec<[Value; 8]> =
-                object.values.iter().map(|&saved| restore(self, &objects, saved)).collect();
+            let values =
+                if object.recipe == Recipe::Storage { SmallVec::new() } else { values_of(self, &objects, object) };
             let made: Value = match object.recipe {
-                Recipe::Object => self.new_literal(ShapeWord(object.detail), &values).into(),
+                Recipe::Object => {
+                    let made = self.allocate_object(Header::new(ShapeWord(object.detail), values[0].bits() as u32));
+                    self.fill_properties(made, &values[1..]);
+                    made.into()
+                }
                 Recipe::Array => self.new_array(&values).into(),
-                Recipe::Storage => self.storage_from(&values).into(),
+                Recipe::Storage => self.new_storage(object.values.len()).into(),
                 Recipe::Closure => {
                     let flags = FunctionFlags::from_bits_retain(object.detail as u8);
                     self.new_closure(FunctionId(object.detail >> 8), flags, values[0]).into()
                 }
             };
             objects.push(self, made);
+        }
+        for (object, scope) in exit.objects.iter().zip(objects.iter().map_while(|&made| Storage::from_value(made))) {
+            scope.copy_from(&self.heap, 0, &values_of(self, &objects, object));
         }
         for (depth, SavedFrame { function, pc, result, constructed, registers }) in exit.frames.iter().enumerate() {
             let code = self.code(*function);

@@ -60,6 +60,7 @@ parameters! { word, vm;
     JsString => Value::from_bits(word).as_string().unwrap_unchecked(),
     u64 => word,
     u32 => word as u32,
+    i32 => word as i32,
     usize => word as u32 as usize,
     bool => word as u8 != 0,
     f64 => f64::from_bits(word),
@@ -69,7 +70,7 @@ parameters! { word, vm;
     Relation => Relation::ALL[word as u8 as usize],
     Routine => Routine::ALL[word as u8 as usize],
     *const Value => word as *const Value,
-    &mut CacheCell => &mut *vm.table(layout::CELLS, word as u32 as usize),
+    &mut CacheCell => &mut *vm.table(layout::CELLS + word as u32 as usize, 0),
 }
 
 trait Outcome {
@@ -115,8 +116,9 @@ macro_rules! helpers {
                 match self { Helper::Exit => Effect::Any, $(Helper::$name => Effect::$effect),* }
             }
 
-            pub(crate) fn addresses() -> [usize; Self::ALL.len()] {
-                [super::exit::exit_stub as *const () as usize, $({
+            /// Each helper's two entries. The second preserves all integer registers, and leaves its result in the VM.
+            pub(crate) fn addresses() -> [[usize; 2]; Self::ALL.len()] {
+                [[super::exit::exit_stub as *const () as usize, 0], $({
                     #[allow(unused_mut, unused_variables)]
                     unsafe extern "C" fn run(a: u64, b: u64, c: u64, d: u64, e: u64, $vm: &mut Vm) -> u64 {
                         let mut words = [a, b, c, d, e].into_iter();
@@ -133,7 +135,19 @@ macro_rules! helpers {
                             frame = const EXIT_FRAME, address = const EXIT_ADDRESS, run = sym run,
                         )
                     }
-                    stub as *const () as usize
+
+                    #[unsafe(naked)]
+                    unsafe extern "C" fn preserving_stub() {
+                        naked_asm!(
+                            "push rax", "push rcx", "push rdx", "push rsi", "push rdi", "push r8", "push r9", "push r10", "push r11",
+                            "mov rax, [rsp + 72]", "mov [r15 + {frame}], rbp", "mov [r15 + {address}], rax",
+                            "mov r9, r15", "call {run}", "mov [r15 + {result}], rax",
+                            "pop r11", "pop r10", "pop r9", "pop r8", "pop rdi", "pop rsi", "pop rdx", "pop rcx", "pop rax", "ret",
+                            frame = const EXIT_FRAME, address = const EXIT_ADDRESS, run = sym run,
+                            result = const std::mem::offset_of!(crate::Core, second_result),
+                        )
+                    }
+                    [stub as *const () as usize, preserving_stub as *const () as usize]
                 }),*]
             }
         }
@@ -141,7 +155,7 @@ macro_rules! helpers {
 }
 
 helpers! { vm;
-    Quiet Allocate(size: usize) { vm.allocate_slowly(size).address() as u64 }
+    Quiet Allocate(size: usize) { vm.allocate(size).address() as u64 }
     /// Gives the object the storage that a property at `offset` needs.
     Quiet GrowSlots(object: Object, offset: u32) { (vm.grow_slots(object, offset), true).1 }
     /// Makes room for one more element in a dense array.
@@ -174,18 +188,19 @@ helpers! { vm;
         vm.collect(Collect::ALL[collect], callee, parameters, arguments)
     }}
     /// The compressed prototype of the closure's instances.
-    Quiet InstancePrototype(closure: Closure) {{
-        let is_plain = vm.get_without_effects(closure.into(), crate::names::PROTOTYPE).is_some();
-        u64::from(if is_plain && vm.prototype_property(closure).is_ok() { closure.instance_prototype() } else { 0 })
-    }}
+    Quiet InstancePrototype(closure: Closure) { u64::from(instance_prototype(vm, closure)) }
+    /// Like `InstancePrototype`, it may give an object the shape of a prototype.
+    Quiet NewInstance(new_target: Closure) {
+        (instance_prototype(vm, new_target) != 0).then(|| vm.new_instance(new_target).ok()).flatten().map(Value::from)
+    }
 
-    Quiet GetQuietly(receiver: Value, name: Atom) { vm.get_without_effects(receiver, name) }
+    Quiet GetQuietly(receiver: Value, name: Atom) { vm.get_named_without_effects(receiver, name) }
     Quiet GetKeyedQuietly(receiver: Value, key: Value) { vm.get_keyed_without_effects(receiver, key) }
     Quiet RefillInherited(receiver: Value, name: Atom, cell: &mut CacheCell) { vm.refill_inherited(receiver, name, cell) }
     Quiet RefillStringMethod(string: Value, name: Atom, cell: &mut CacheCell) { vm.refill_string_method(string, name, cell) }
     Quiet RefillGetter(receiver: Value, name: Atom, cell: &mut CacheCell) { vm.refill_getter(receiver, name, cell) }
-    Quiet RefillAdditions(object: Object, last: u32, first: usize, cell: &mut CacheCell) {
-        vm.refill_additions(object, ShapeWord(last), first, cell)
+    Quiet RefillAdditions(prototype: u32, last: u32, first: usize, cell: &mut CacheCell) {
+        vm.refill_additions(prototype, ShapeWord(last), first, cell)
     }
     Quiet RefillOwn(receiver: Value, name: Atom, column: u32) { vm.refill_own(receiver, name, column) }
     /// Stores to the property, or adds it.
@@ -206,8 +221,15 @@ helpers! { vm;
         (a.len() + b.len() <= JsString::MAX_LENGTH).then(|| vm.concat(a, b).ok()).flatten().map(Value::from)
     }
     Quiet CharacterString(unit: u32) { Value::from(vm.character_string(unit as u16)) }
-    /// The range must be within the string.
-    Quiet Substring(string: JsString, start: usize, end: usize) { Value::from(vm.substring(string, start..end)) }
+    Quiet Slice(string: JsString, start: i32, end: i32) {{
+        let length = string.len() as i32;
+        let [start, end] = [start, end].map(|index| if index < 0 { (index + length).max(0) } else { index.min(length) } as usize);
+        Value::from(vm.substring(string, start..end.max(start)))
+    }}
+    Quiet Substring(string: JsString, start: i32, end: i32) {{
+        let [start, end] = [start, end].map(|index| index.clamp(0, string.len() as i32) as usize);
+        Value::from(vm.substring(string, start.min(end)..start.max(end)))
+    }}
     /// For a string, a number, a boolean or a nullish value.
     Quiet PrimitiveToString(value: Value) {
         value.as_cell().is_none_or(|_| value.is_string()).then(|| vm.to_string(value).ok()).flatten().map(Value::from)
@@ -252,7 +274,6 @@ helpers! { vm;
         vm.key_for(target, key).and_then(|key| vm.set_value(target, key, value, strict))
     }
     Any DefineKeyed(target: Value, key: Value, value: Value) { vm.to_key(key).and_then(|key| vm.define_keyed(target, key, value)) }
-    Any NewInstance(new_target: Closure) { vm.new_instance(new_target).map(Value::from) }
     Any Construct(callee: Value, new_target: Value, values: *const Value, count: usize) {
         vm.construct_as(callee, slice(values, count), new_target).map(Value::from)
     }
@@ -260,11 +281,11 @@ helpers! { vm;
         vm.run_routine(routine, slice(values, count)).map(|value| value.present().map_or(NO_VALUE, Value::bits))
     }
     /// The second result is the record's `next`, here and for a step.
-    Any IteratorOpen(iterable: Value) { vm.iterator_open(iterable).map(|record| (vm.core.second_result = record.next, record.iterator).1) }
+    Any IteratorOpen(iterable: Value) { vm.iterator_open(iterable).map(|record| (vm.core.second_result = record.next.bits(), record.iterator).1) }
     Any IteratorStep(iterator: Value, next: Value) {{
         let mut record = IteratorRecord { iterator, next };
         let value = vm.iterator_step(&mut record);
-        vm.core.second_result = record.next;
+        vm.core.second_result = record.next.bits();
         value.map(|value| value.map_or(NO_VALUE, Value::bits))
     }}
     Any IteratorClose(iterator: Value, next: Value, quiet: bool) { vm.close_iterator(IteratorRecord { iterator, next }, quiet) }
@@ -275,6 +296,14 @@ helpers! { vm;
 fn slice<'a>(values: *const Value, count: usize) -> &'a [Value] {
     // SAFETY: machine code passes the count that it has stored there.
     unsafe { std::slice::from_raw_parts(values, count) }
+}
+
+#[inline(always)]
+fn instance_prototype(vm: &mut Vm, closure: Closure) -> u32 {
+    if closure.instance_prototype() == 0 && vm.get_without_effects(closure.into(), crate::names::PROTOTYPE).is_some() {
+        let _ = vm.prototype_property(closure);
+    }
+    closure.instance_prototype()
 }
 
 #[inline(always)]

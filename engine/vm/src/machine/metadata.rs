@@ -69,7 +69,7 @@ impl Wire for Saved {
 
 thermos_bytecode::byte_enum! {
     pub enum Recipe {
-        /// The detail is the shape.
+        /// The detail is the shape, and the first value the compressed prototype.
         Object,
         Array,
         Storage,
@@ -84,7 +84,7 @@ wire_struct! {
     pub struct SavedObject {
         pub recipe: Recipe,
         pub detail: u32,
-        /// They refer only to earlier objects.
+        /// Storages come first, and may refer to any object. The others refer only to earlier ones.
         pub values: Vec<Saved>,
     }
 }

@@ -5,8 +5,6 @@ use thermos_heap::{Cell, Closure, Header, Kind, Object, ShapeWord, Storage, Valu
 
 use crate::{Attributes, Key, Location, Property, Root, ShapeEntry, ShapeFlags, Table, Vm, names};
 
-/// An object with more properties than this is a dictionary.
-const MAX_SHAPED: usize = 8192;
 /// Past this many properties, an object that gets names from the program's data is taken for a hash map.
 const MAX_SHAPED_DATA: usize = 24;
 /// Changing the middle of a shape costs a step for each property, so a larger object becomes a dictionary instead.
@@ -48,6 +46,9 @@ pub const fn outline_capacity(offset: u32) -> (usize, bool) {
 }
 
 impl Vm {
+    /// An object with more properties than this is a dictionary.
+    pub const MAX_SHAPED: usize = 8192;
+
     /// An object of the shape, whose inline properties the caller must fill. See [`Vm::header_for`].
     #[inline(always)]
     pub fn allocate_object(&mut self, header: Header) -> Object {
@@ -241,7 +242,7 @@ impl Vm {
 
     /// Own properties on which fast paths depend, so that no cache may store to them.
     #[inline]
-    pub(crate) fn is_watched_own(kind: Kind, name: Atom) -> bool {
+    pub fn is_watched_own(kind: Kind, name: Atom) -> bool {
         match name {
             names::HAS_INSTANCE => true,
             names::PROTOTYPE => kind >= Kind::Function,
@@ -263,7 +264,7 @@ impl Vm {
     /// Whether the object would have a shape after getting a property of this name.
     pub(crate) fn may_stay_shaped(&self, object: Object, name: Atom) -> bool {
         let shape = self.shapes.get(object.shape());
-        let limit = if self.atoms.is_pinned(name) { MAX_SHAPED } else { MAX_SHAPED_DATA };
+        let limit = if self.atoms.is_pinned(name) { Self::MAX_SHAPED } else { MAX_SHAPED_DATA };
         !shape.flags().contains(ShapeFlags::DICTIONARY) && shape.count() < limit && !self.shapes.is_crowded()
     }
 
@@ -374,9 +375,18 @@ impl Vm {
         table
     }
 
+    /// Code has read a property that it names. A dictionary that is read so for long enough to pay for it, with no
+    /// property added or deleted, gets a shape again.
+    #[inline]
+    pub(crate) fn note_named_read(&mut self, object: Object) {
+        if self.dictionary(object).is_some_and(|table| table.count_read() == 8 + table.len() / 4) {
+            self.restore_shape(object);
+        }
+    }
+
     /// Gives a dictionary a shape again, if the program's code spells all of its names.
-    pub(crate) fn restore_shape(&mut self, object: Object) {
-        let Some(table) = self.dictionary(object).filter(|table| table.len() <= MAX_SHAPED) else { return };
+    fn restore_shape(&mut self, object: Object) {
+        let Some(table) = self.dictionary(object).filter(|table| table.len() <= Self::MAX_SHAPED) else { return };
         let entries = || table.entries().map(|(_, entry)| ShapeEntry::new(Atom(entry.hash), entry.attributes()));
         let fits =
             |entry: ShapeEntry| self.atoms.is_pinned(entry.name()) && !entry.attributes().contains(Attributes::LAZY);

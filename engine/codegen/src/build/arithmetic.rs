@@ -1,0 +1,179 @@
+//! Arithmetic and conversions: on unboxed integers or doubles where feedback allows, else through the VM.
+
+use thermos_vm::feedback::OVERFLOW;
+use thermos_vm::machine::Unary;
+use thermos_vm::{Arithmetic, Helper, Value, Vm};
+
+use super::{Builder, Flow};
+use crate::ir::{DoubleUnary, NodeId, Op, Rep};
+use crate::types::Types;
+
+/// These become text with no user code.
+const PRINTABLE: Types = Types::NUMBER.union(Types::STRING).union(Types::BOOLEAN).union(Types::NULLISH);
+/// `flags & MASK` often meets these.
+const BITS: Types = Types::NUMBER.union(Types::BOOLEAN).union(Types::NULLISH);
+
+impl Builder<'_, '_> {
+    /// The types to expect of a node: those that were seen, as far as they are possible here.
+    pub(super) fn likely(&self, node: NodeId, seen: thermos_vm::feedback::Types) -> Types {
+        let (known, seen) = (self.types(node) & Types::VALUE, Types::from(seen));
+        if known.intersects(seen) { known & seen } else { known }
+    }
+
+    pub(super) fn arithmetic(&mut self, operation: Arithmetic, a: NodeId, b: NodeId) -> Flow<NodeId> {
+        if let Some((a, b)) =
+            self.as_constant(a).and_then(Value::as_number).zip(self.as_constant(b).and_then(Value::as_number))
+        {
+            return Ok(self.constant(operation.on_numbers(a, b).into()));
+        }
+        let seen = self.observe()?;
+        let (first, second) = (self.likely(a, seen.first()), self.likely(b, seen.second()));
+        if self.guesses && (first | second).is_within(if operation.is_bitwise() { BITS } else { Types::NUMBER }) {
+            return self.numeric(operation, (a, first), (b, second), seen.bits & OVERFLOW != 0);
+        }
+        let has_string = first == Types::STRING || second == Types::STRING;
+        if self.guesses && operation == Arithmetic::Add && has_string && (first | second).is_within(PRINTABLE) {
+            let inputs = [self.printed(a, first)?, self.printed(b, second)?];
+            return self.attempt(Helper::Concat, &inputs, Types::STRING);
+        }
+        let general = |builder: &mut Self| {
+            let inputs = [builder.int(operation as i32), builder.tagged(a), builder.tagged(b)];
+            let text = if operation == Arithmetic::Add { Types::STRING } else { Types::empty() };
+            builder.general(Helper::Arithmetic, &inputs, Types::NUMBER | Types::BIGINT | text)
+        };
+        if (first & second).contains(Types::INT) && operation != Arithmetic::Power {
+            let both = self.both(a, b, Types::INT)?;
+            return self.choose(
+                both,
+                |builder| builder.numeric(operation, (a, Types::INT), (b, Types::INT), true),
+                general,
+            );
+        }
+        general(self)
+    }
+
+    /// Whether two values are both of some types. Only the bits of the answer are known on the paths after it.
+    pub(super) fn both(&mut self, a: NodeId, b: NodeId, types: Types) -> Flow<NodeId> {
+        let first = self.is(a, types);
+        self.choose(first, |builder| Ok(builder.is(b, types)), |builder| Ok(builder.boolean(false)))
+    }
+
+    fn printed(&mut self, value: NodeId, types: Types) -> Flow<NodeId> {
+        if types == Types::STRING {
+            return self.expect(value, Types::STRING);
+        }
+        let value = self.tagged(value);
+        self.attempt(Helper::PrimitiveToString, &[value], Types::STRING)
+    }
+
+    fn numeric(
+        &mut self,
+        operation: Arithmetic,
+        a: (NodeId, Types),
+        b: (NodeId, Types),
+        overflows: bool,
+    ) -> Flow<NodeId> {
+        if operation.is_bitwise() {
+            let inputs = [self.truncate(a.0, a.1)?, self.truncate(b.0, b.1)?];
+            let is_unsigned =
+                operation == Arithmetic::ShiftRightUnsigned && self.as_int(inputs[1]).is_none_or(|by| by % 32 == 0);
+            let result =
+                self.add_int(Op::IntArithmetic(operation, (is_unsigned && !overflows).then(|| self.exit())), &inputs);
+            return Ok(if is_unsigned && overflows {
+                self.add_double(Op::IntToDouble { signed: false }, &[result])
+            } else {
+                result
+            });
+        }
+        if a.1 | b.1 == Types::INT && !overflows && !matches!(operation, Arithmetic::Divide | Arithmetic::Power) {
+            let inputs = [self.expect_int(a.0)?, self.expect_int(b.0)?];
+            return Ok(self.add_int(Op::IntArithmetic(operation, Some(self.exit())), &inputs));
+        }
+        let inputs = [self.expect_double(a.0)?, self.expect_double(b.0)?];
+        Ok(self.add_double(Op::DoubleArithmetic(operation), &inputs))
+    }
+
+    /// ToInt32 of a value of these types.
+    pub(super) fn truncate(&mut self, value: NodeId, types: Types) -> Flow<NodeId> {
+        let node = &self.graph[value];
+        match (&node.op, node.rep) {
+            (Op::IntToDouble { .. }, _) => Ok(node.inputs[0]),
+            // A sum of two 32-bit integers is exact in a double, so wrapping it loses nothing.
+            (&Op::DoubleArithmetic(operation @ (Arithmetic::Add | Arithmetic::Subtract)), _)
+                if node.inputs.iter().all(|&input| {
+                    matches!(self.graph[input].op, Op::IntToDouble { .. }) || self.as_int(input).is_some()
+                }) =>
+            {
+                let [a, b] = [node.inputs[0], node.inputs[1]];
+                let inputs = [self.truncate(a, Types::INT)?, self.truncate(b, Types::INT)?];
+                Ok(self.add_int(Op::IntArithmetic(operation, None), &inputs))
+            }
+            (Op::Constant(bits), Rep::Double) => Ok(self.int(thermos_vm::wrap_to_i32(f64::from_bits(*bits)))),
+            (_, Rep::Double) => Ok(self.add_int(Op::DoubleToInt(None), &[value])),
+            _ if types == Types::INT => self.expect_int(value),
+            _ if types.is_within(Types::NUMBER) => {
+                self.expect_double(value).map(|double| self.add_int(Op::DoubleToInt(None), &[double]))
+            }
+            _ => {
+                let is_number = self.is(value, if types.contains(Types::DOUBLE) { Types::NUMBER } else { Types::INT });
+                let oddball = |builder: &mut Self| {
+                    let tagged = builder.expect(value, Types::BOOLEAN | Types::NULLISH)?;
+                    let inputs = [builder.has_bits(tagged, Value::TRUE.bits()), builder.int(1), builder.int(0)];
+                    Ok(builder.add_int(Op::Select, &inputs))
+                };
+                self.choose(is_number, |builder| builder.truncate(value, (types & Types::NUMBER) | Types::INT), oddball)
+            }
+        }
+    }
+
+    pub(super) fn unary(&mut self, operation: Unary, value: NodeId) -> Flow<NodeId> {
+        let (unchanged, result) = match operation {
+            Unary::ToString => (Types::STRING, Types::STRING),
+            Unary::BindThis => (Types::OBJECT, Types::OBJECT),
+            Unary::ToNumber => (Types::NUMBER, Types::NUMBER),
+            Unary::ToNumeric => (Types::NUMBER, Types::NUMBER | Types::BIGINT),
+            _ => (Types::empty(), Types::NUMBER | Types::BIGINT),
+        };
+        if (self.types(value) & Types::VALUE).is_within(unchanged) {
+            return Ok(value);
+        }
+        let seen = self.observe()?;
+        let (types, overflows) = (self.likely(value, seen.first()), seen.bits & OVERFLOW != 0);
+        let is_numeric = self.guesses && types.is_within(Types::NUMBER);
+        let mut with = |operation, operand| {
+            let operand = self.int(operand);
+            self.numeric(operation, (value, types), (operand, Types::INT), overflows)
+        };
+        match operation {
+            Unary::Increment if is_numeric => with(Arithmetic::Add, 1),
+            Unary::Decrement if is_numeric => with(Arithmetic::Subtract, 1),
+            Unary::BitNot if is_numeric => with(Arithmetic::BitXor, -1),
+            Unary::Negate if is_numeric && types == Types::INT && !overflows => with(Arithmetic::Multiply, -1),
+            Unary::Negate if is_numeric => {
+                self.expect_double(value).map(|double| self.add_double(Op::DoubleUnary(DoubleUnary::Negate), &[double]))
+            }
+            Unary::ToNumber | Unary::ToNumeric if is_numeric && types == Types::INT => self.expect_int(value),
+            _ if self.guesses && types.is_within(unchanged) => self.expect(value, unchanged),
+            Unary::ToString if self.guesses && types.is_within(PRINTABLE) => self.printed(value, types),
+            _ => {
+                let is_unchanged = self.is(value, unchanged & types);
+                self.choose(
+                    is_unchanged,
+                    |_| Ok(value),
+                    |builder| {
+                        let inputs = [builder.int(operation as i32), builder.tagged(value)];
+                        builder.general(Helper::Unary, &inputs, result)
+                    },
+                )
+            }
+        }
+    }
+
+    pub(super) fn type_of(&mut self, value: NodeId) -> NodeId {
+        if let Some(constant) = self.as_constant(value) {
+            return self.string(Vm::type_name(constant));
+        }
+        let value = self.tagged(value);
+        self.quiet(Helper::TypeOf, &[value], Types::STRING)
+    }
+}

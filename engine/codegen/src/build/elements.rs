@@ -1,0 +1,365 @@
+//! Keyed access, `length`, and iteration.
+
+use std::mem::offset_of;
+
+use thermos_bytecode::{Label, Out, Reg};
+use thermos_vm::feedback::{Access, Elements};
+use thermos_vm::machine::NO_VALUE;
+use thermos_vm::machine::metadata::Recipe;
+use thermos_vm::{Arithmetic, Atom, Cell, Core, Fuse, Helper, JsString, Kind, Object, Observation, Value, WORD, names};
+
+use super::facts::{Change, Place};
+use super::properties::Assignment;
+use super::values::at;
+use super::{Builder, Flow};
+use crate::ir::{Address, NodeId, Op, Order, Rep, Test, Width};
+use crate::types::Types;
+
+impl Builder<'_, '_> {
+    /// `array` must be known to be dense.
+    pub(super) fn array_length(&mut self, array: NodeId) -> NodeId {
+        self.remember(array, Place::Length, |builder| builder.load_int(array, Object::ARRAY_LENGTH, Width::Int))
+    }
+
+    pub(super) fn string_length(&mut self, string: NodeId) -> NodeId {
+        match self.as_atom(string) {
+            Some(atom) => self.int(self.context.vm.atoms.string(atom).len() as i32),
+            None => self.add_int(Op::Fixed(at(Cell::LENGTH, Width::Int)), &[string]),
+        }
+    }
+
+    pub(super) fn elements(&mut self, object: NodeId) -> NodeId {
+        self.load_pointer(object, Object::ELEMENTS, Place::Elements)
+    }
+
+    /// It may be a hole.
+    pub(super) fn load_element(&mut self, object: NodeId, index: NodeId) -> NodeId {
+        let (elements, address) = (self.elements(object), Address { indexed: true, ..at(WORD, Width::Word) });
+        self.add(Op::Load(address), &[elements, index], Rep::Tagged, Types::all())
+    }
+
+    pub(super) fn get_length(&mut self, dst: Out, receiver: NodeId) -> Flow<NodeId> {
+        if let Some(array) = self.pending_as(receiver, Recipe::Array) {
+            return Ok(self.int(array.values.len() as i32));
+        }
+        if self.types(receiver) == Types::STRING {
+            return Ok(self.string_length(receiver));
+        }
+        let seen = self.observe()?;
+        let (arrays, strings) = (seen.elements().contains(Elements::ARRAY), seen.elements().contains(Elements::STRING));
+        let of_array =
+            |builder: &mut Self| builder.expect_kind(receiver, Kind::Array).map(|array| builder.array_length(array));
+        let of_string =
+            |builder: &mut Self| builder.expect(receiver, Types::STRING).map(|string| builder.string_length(string));
+        let of_other = |builder: &mut Self| {
+            if seen.access.is_empty() {
+                return of_array(builder);
+            }
+            let is_array = if arrays { builder.is_kind(receiver, Kind::Array)? } else { builder.boolean(false) };
+            builder.choose(is_array, of_array, |builder| builder.get_named_value(dst, receiver, names::LENGTH))
+        };
+        if strings && !arrays && seen.access.is_empty() {
+            return of_string(self);
+        }
+        let is_string = if strings { self.is(receiver, Types::STRING) } else { self.boolean(false) };
+        self.choose(is_string, of_string, of_other)
+    }
+
+    /// [`Self::get_named`] as a part of something else, where a getter cannot be inlined.
+    fn get_named_value(&mut self, dst: Out, receiver: NodeId, name: Atom) -> Flow<NodeId> {
+        let spent = std::mem::replace(&mut self.inlined_ops, usize::MAX / 2);
+        let value = self.get_named(dst, receiver, name);
+        self.inlined_ops = spent;
+        value
+    }
+
+    pub(super) fn is_kind(&mut self, value: NodeId, kind: Kind) -> Flow<NodeId> {
+        self.is_among(value, kind..=kind)
+    }
+
+    pub(super) fn is_among(&mut self, value: NodeId, kinds: std::ops::RangeInclusive<Kind>) -> Flow<NodeId> {
+        let is_cell = self.is(value, Types::CELL);
+        let of_cell = |builder: &mut Self| {
+            let cell = builder.tagged(value);
+            let test = builder.has_kind(cell, kinds);
+            Ok(builder.evaluate(test))
+        };
+        self.choose(is_cell, of_cell, |builder| Ok(builder.boolean(false)))
+    }
+
+    /// The name, after a guard for it, if the key is certain or the site has seen no other.
+    fn sole_name(&mut self, key: NodeId, seen: &Observation) -> Flow<Option<Atom>> {
+        if seen.elements() != Elements::NAME || seen.access.contains(Access::MANY_KEYS) || seen.key.0 == 0 {
+            return Ok(None);
+        }
+        let is_same = if self.context.vm.atoms.is_symbol(seen.key) {
+            let symbol = self.expect(key, Types::SYMBOL)?;
+            let atom = self.add_int(Op::Fixed(at(JsString::ATOM, Width::Int)), &[symbol]);
+            self.has_bits(atom, seen.key.0.into())
+        } else {
+            let (known, length) = (self.types(key) & Types::VALUE, self.context.vm.atoms.string(seen.key).len() as u32);
+            let inputs = [self.tagged(key), self.string(seen.key)];
+            self.test(Test::HasText { known, atom: seen.key, length }, &inputs)
+        };
+        self.guard(is_same).map(|()| Some(seen.key))
+    }
+
+    pub(super) fn get_keyed(&mut self, dst: Out, receiver: NodeId, key: NodeId) -> Flow<NodeId> {
+        if let Some((array, index)) = self.pending_as(receiver, Recipe::Array).zip(self.as_int(key))
+            && let Some(&element) =
+                array.values.get(index as usize).filter(|&&element| !self.types(element).contains(Types::EMPTY))
+        {
+            return Ok(self.resolve(element));
+        }
+        let seen = self.observe()?;
+        if let Some(name) = self.sole_name(key, &seen)? {
+            return self.get_named(dst, receiver, name);
+        }
+        let (kinds, may_miss) = (seen.elements() - Elements::MISSING, seen.elements().contains(Elements::MISSING));
+        if [Elements::ARRAY, Elements::OBJECT, Elements::STRING].contains(&kinds)
+            && (!may_miss || self.rely_on(Fuse::NoInheritedElements)?)
+        {
+            let index = self.expect_int(key)?;
+            return match kinds {
+                Elements::STRING => self.character(receiver, index, may_miss.then_some(Value::UNDEFINED)),
+                _ => self.dense_element(receiver, index, kinds, may_miss),
+            };
+        }
+        let inputs = [self.tagged(receiver), self.tagged(key)];
+        if kinds.intersects(Elements::GENERIC | Elements::TYPED_ARRAY)
+            || seen.access.intersects(Access::GENERIC | Access::ACCESSOR)
+        {
+            return self.general(Helper::GetKeyed, &inputs, Types::VALUE);
+        }
+        self.attempt(Helper::GetKeyedQuietly, &inputs, Types::VALUE)
+    }
+
+    /// The object, and how many dense elements it has.
+    fn dense(&mut self, receiver: NodeId, kinds: Elements) -> Flow<(NodeId, NodeId)> {
+        if kinds == Elements::ARRAY {
+            let array = self.expect_kind(receiver, Kind::Array)?;
+            return Ok((array, self.array_length(array)));
+        }
+        let object = self.expect(receiver, Types::OBJECT)?;
+        let is_array = self.has_kind(object, Kind::Array..=Kind::Array);
+        self.guard_not(is_array)?;
+        let elements = self.elements(object);
+        Ok((object, self.load_int(elements, Cell::LENGTH, Width::Int)))
+    }
+
+    fn dense_element(&mut self, receiver: NodeId, index: NodeId, kinds: Elements, may_miss: bool) -> Flow<NodeId> {
+        let (object, length) = self.dense(receiver, kinds)?;
+        let is_within = self.compare_bits(Order::Below, index, length);
+        if !may_miss {
+            self.guard(is_within)?;
+            return self.present_element(object, index, false);
+        }
+        self.choose(
+            is_within,
+            |builder| builder.present_element(object, index, true),
+            |builder| builder.past_the_end(index, Value::UNDEFINED),
+        )
+    }
+
+    /// An element that is within the array. A hole reads as undefined, or else the code leaves.
+    pub(super) fn present_element(&mut self, object: NodeId, index: NodeId, allow_hole: bool) -> Flow<NodeId> {
+        let element = self.load_element(object, index);
+        let is_hole = self.is(element, Types::EMPTY);
+        if !allow_hole {
+            return self.guard_not(is_hole).map(|()| element);
+        }
+        let undefined = self.constant(Value::UNDEFINED);
+        Ok(self.add(Op::Select, &[is_hole, undefined, element], Rep::Tagged, Types::VALUE))
+    }
+
+    /// A negative index is a name, which the object or a prototype may have.
+    fn past_the_end(&mut self, index: NodeId, value: Value) -> Flow<NodeId> {
+        let zero = self.int(0);
+        let is_negative = self.compare_bits(Order::Less, index, zero);
+        self.guard_not(is_negative).map(|()| self.constant(value))
+    }
+
+    /// The code unit at an index that is within the string.
+    pub(super) fn char_code(&mut self, string: NodeId, index: NodeId) -> NodeId {
+        self.remember(string, Place::Flat, |builder| builder.add_effect(Op::Flatten, &[string]));
+        self.add_int(Op::CharCode, &[string, index])
+    }
+
+    /// `string[index]`. Past the end it is `missing`, or else the code leaves.
+    fn character(&mut self, receiver: NodeId, index: NodeId, missing: Option<Value>) -> Flow<NodeId> {
+        let read = |builder: &mut Self, string| {
+            let code = builder.char_code(string, index);
+            Ok(builder.add(Op::CharacterString, &[code], Rep::Tagged, Types::STRING))
+        };
+        self.within_string(
+            receiver,
+            index,
+            read,
+            missing.map(|missing| move |builder: &mut Self| builder.past_the_end(index, missing)),
+        )
+    }
+
+    /// What `read` gives if the index is within the string, or else what `outside` gives, or else the code leaves.
+    pub(super) fn within_string(
+        &mut self,
+        receiver: NodeId,
+        index: NodeId,
+        read: impl FnOnce(&mut Self, NodeId) -> Flow<NodeId>,
+        outside: Option<impl FnOnce(&mut Self) -> Flow<NodeId>>,
+    ) -> Flow<NodeId> {
+        let string = self.expect(receiver, Types::STRING)?;
+        let length = self.string_length(string);
+        let is_within = self.compare_bits(Order::Below, index, length);
+        match outside {
+            Some(outside) => self.choose(is_within, |builder| read(builder, string), outside),
+            None => self.guard(is_within).and_then(|()| read(self, string)),
+        }
+    }
+
+    pub(super) fn set_keyed(&mut self, target: NodeId, key: NodeId, value: NodeId, how: Assignment) -> Flow {
+        let seen = self.observe()?;
+        if let Some(name) = self.sole_name(key, &seen)? {
+            return self.set_named(target, name, value, how);
+        }
+        let (kinds, may_add) = (seen.elements() - Elements::MISSING, seen.elements().contains(Elements::MISSING));
+        let value = self.materialize(value);
+        if [Elements::ARRAY, Elements::OBJECT].contains(&kinds)
+            && (!may_add || self.rely_on(Fuse::NoInheritedElements)?)
+        {
+            let index = self.expect_int(key)?;
+            return self.set_dense(target, index, value, kinds, may_add).map(drop);
+        }
+        let inputs = [
+            self.tagged(target),
+            self.tagged(key),
+            self.tagged(value),
+            self.int((how == Assignment::Set { strict: true }).into()),
+        ];
+        self.general(
+            if how == Assignment::Define { Helper::DefineKeyed } else { Helper::SetKeyed },
+            &inputs,
+            Types::empty(),
+        )
+        .map(drop)
+    }
+
+    fn set_dense(
+        &mut self,
+        target: NodeId,
+        index: NodeId,
+        value: NodeId,
+        kinds: Elements,
+        may_add: bool,
+    ) -> Flow<NodeId> {
+        let (object, length) = self.dense(target, kinds)?;
+        let is_within = self.compare_bits(Order::Below, index, length);
+        let overwrite = |builder: &mut Self| {
+            if !may_add {
+                builder.present_element(object, index, false)?;
+            }
+            let elements = builder.elements(object);
+            builder.store(&[elements, index], WORD, value);
+            builder.state.checkpoint = None;
+            Ok(object)
+        };
+        if !may_add || kinds != Elements::ARRAY {
+            return self.guard(is_within).and_then(|()| overwrite(self));
+        }
+        self.choose(is_within, overwrite, |builder| {
+            let is_next = builder.compare_bits(Order::Equal, index, length);
+            builder.guard(is_next)?;
+            builder.push(object, value);
+            Ok(object)
+        })
+    }
+
+    /// Appends to a dense array, and gives its new length.
+    pub(super) fn push(&mut self, array: NodeId, value: NodeId) -> NodeId {
+        let (value, length, one) = (self.materialize(value), self.array_length(array), self.int(1));
+        self.add_effect(Op::ReserveElement(self.exit()), &[array, length]);
+        self.forget(Change::Place(Place::Elements));
+        let (elements, longer) =
+            (self.elements(array), self.add_int(Op::IntArithmetic(Arithmetic::Add, None), &[length, one]));
+        self.store(&[elements, length], WORD, value);
+        self.set_array_length(array, longer);
+        longer
+    }
+
+    pub(super) fn set_array_length(&mut self, array: NodeId, length: NodeId) {
+        self.store_int(array, Object::ARRAY_LENGTH, length);
+        self.change(Change::Place(Place::Length));
+        self.change(Change::Place(Place::Named(names::LENGTH)));
+        self.state.facts.set_value(array, Place::Length, length);
+    }
+
+    fn second_result(&mut self) -> NodeId {
+        let vm = self.vm_node();
+        self.load(vm, offset_of!(Core, second_result), Types::VALUE)
+    }
+
+    pub(super) fn iterator_open(&mut self, iterable: NodeId) -> Flow<(NodeId, NodeId)> {
+        let is_pending = self.pending_as(iterable, Recipe::Array).is_some();
+        let expects_array = is_pending || self.observe()?.elements() == Elements::ARRAY;
+        if !(expects_array && self.rely_on(Fuse::ArrayIteration)? && self.rely_on(Fuse::NoInheritedElements)?) {
+            let iterable = self.tagged(iterable);
+            return self
+                .general(Helper::IteratorOpen, &[iterable], Types::OBJECT)
+                .map(|iterator| (iterator, self.second_result()));
+        }
+        if !is_pending {
+            let (array, expected) = (self.expect_kind(iterable, Kind::Array)?, self.array_prototype());
+            let prototype = self.load_int(array, Object::PROTOTYPE, Width::Int);
+            let is_plain = self.compare_bits(Order::Equal, prototype, expected);
+            self.guard(is_plain)?;
+        }
+        Ok((iterable, self.int(0)))
+    }
+
+    pub(super) fn iterator_step(&mut self, dst: Out, iterator: NodeId, next: Reg, done: Label) -> Flow {
+        let (seen, state, undefined) = (self.observe()?, self.get(next), self.constant(Value::UNDEFINED));
+        let may_miss = seen.elements().contains(Elements::MISSING);
+        let is_array = self.types(state) == Types::INT || seen.elements() - Elements::MISSING == Elements::ARRAY;
+        if !(self.guesses && is_array && (!may_miss || self.rely_on(Fuse::NoInheritedElements)?)) {
+            let inputs = [self.tagged(iterator), self.tagged(state)];
+            let value = self.general(Helper::IteratorStep, &inputs, Types::VALUE)?;
+            let (state, is_done) = (self.second_result(), self.has_bits(value, NO_VALUE));
+            self.define(next, state);
+            self.set(dst, undefined);
+            // The step has been taken, so neither way may be left to the interpreter from before it.
+            let (finished, going) = self.fork(is_done, false);
+            self.frame_mut().pending.entry(done.0).or_default().extend(finished);
+            self.merge(going.into_iter().collect())?;
+            self.set(dst, value);
+            return Ok(());
+        }
+        let (index, one) = (self.expect_int(state)?, self.int(1));
+        let known = self.pending_as(iterator, Recipe::Array).zip(self.as_int(index));
+        let known = known.and_then(|(array, index)| array.values.get(index as usize).copied());
+        let value = match known.filter(|&element| !self.types(element).contains(Types::EMPTY)) {
+            Some(element) => self.resolve(element),
+            None => {
+                let (array, length) = self.dense(iterator, Elements::ARRAY)?;
+                let is_within = self.compare_bits(Order::Below, index, length);
+                self.set(dst, undefined);
+                self.branch(is_within, false, done)?;
+                self.present_element(array, index, may_miss)?
+            }
+        };
+        let following = match self.as_int(index) {
+            Some(index) => self.int(index + 1),
+            None => self.add_int(Op::IntArithmetic(Arithmetic::Add, None), &[index, one]),
+        };
+        self.define(next, following);
+        self.set(dst, value);
+        Ok(())
+    }
+
+    pub(super) fn iterator_close(&mut self, iterator: NodeId, next: NodeId, quiet: bool) -> Flow {
+        let is_array = self.is(next, Types::INT);
+        let close = |builder: &mut Self| {
+            let inputs = [builder.tagged(iterator), builder.tagged(next), builder.int(quiet.into())];
+            builder.general(Helper::IteratorClose, &inputs, Types::empty()).map(|_| next)
+        };
+        self.choose(is_array, |_| Ok(next), close).map(drop)
+    }
+}

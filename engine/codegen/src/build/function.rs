@@ -1,0 +1,75 @@
+//! What the translator reads of one function: its bytecode, loops, liveness and feedback.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use thermos_bytecode::{FunctionBody, FunctionFlags, FunctionId, Liveness, Op, Reg, RegisterSet};
+use thermos_vm::{Feedback, Vm};
+
+/// Larger functions take too long to compile, and their liveness too much memory.
+const MAX_OPS: usize = 150_000;
+const MAX_LIVENESS_BITS: usize = 1 << 28;
+
+pub struct Function {
+    pub id: FunctionId,
+    pub flags: FunctionFlags,
+    pub body: FunctionBody,
+    pub feedback: Rc<Feedback>,
+    pub liveness: Liveness,
+    /// For the first instruction of each loop, one past its last.
+    pub loop_ends: FxHashMap<u32, u32>,
+}
+
+impl Function {
+    fn read(vm: &mut Vm, id: FunctionId) -> Option<Function> {
+        vm.find_source(id).filter(|source| source.realm.0 == 0)?;
+        let body = vm.body(id);
+        if body.ops.len() > MAX_OPS || body.ops.len() * usize::from(body.register_count) > MAX_LIVENESS_BITS {
+            return None;
+        }
+        let back_jumps = (1..)
+            .zip(&body.ops)
+            .filter_map(|(end, op)| if let Op::JumpBack { to } = op { Some((to.0, end)) } else { None });
+        let (loop_ends, liveness) = (back_jumps.collect(), Liveness::of(&body));
+        Some(Function { id, flags: vm.function_header(id).flags, feedback: vm.feedback(id), liveness, loop_ends, body })
+    }
+
+    /// From a loop's first instruction to the last that can lead back to it. A `continue` in an inner loop may be
+    /// the last jump back, and the rest of that inner loop can lead to it.
+    pub fn loop_range(&self, start: u32) -> Range<u32> {
+        let (mut end, mut pc) = (self.loop_ends[&start], start);
+        while pc < end {
+            end = end.max(self.loop_ends.get(&pc).copied().unwrap_or(0));
+            pc += 1;
+        }
+        start..end
+    }
+
+    pub fn written_in(&self, range: Range<u32>) -> RegisterSet {
+        let mut written = RegisterSet::empty(self.body.register_count);
+        self.body.ops[range.start as usize..range.end as usize]
+            .iter()
+            .for_each(|op| op.for_each_write(|register| written.insert(register)));
+        written
+    }
+
+    /// What must be kept while the call at `pc` runs, whose result goes to `result`.
+    pub fn live_across(&self, pc: u32, result: Reg) -> RegisterSet {
+        let mut live = self.liveness.before(pc + 1).clone();
+        live.remove(result);
+        self.body.handler_at(pc).inspect(|handler| live.add_all(self.liveness.before(handler.0)));
+        live
+    }
+}
+
+/// Functions that have been read. It must not outlive a change to their feedback.
+#[derive(Default)]
+pub struct Functions(FxHashMap<FunctionId, Option<Rc<Function>>>);
+
+impl Functions {
+    /// `None` for a function that cannot be compiled, or whose source has not been loaded.
+    pub(super) fn get(&mut self, vm: &mut Vm, id: FunctionId) -> Option<Rc<Function>> {
+        self.0.entry(id).or_insert_with(|| Function::read(vm, id).map(Rc::new)).clone()
+    }
+}

@@ -1,0 +1,161 @@
+//! Built-in functions that have code of their own. [`Known::fit`] says for which arguments.
+
+use thermos_bytecode::FunctionId;
+use thermos_vm::feedback::Target;
+use thermos_vm::{Arithmetic, Fuse, Helper, Kind, Known, Value, WORD, names};
+
+use super::{Builder, Flow};
+use crate::ir::{DoubleUnary, NodeId, Op, Order, Rep};
+use crate::types::Types;
+
+impl Builder<'_, '_> {
+    /// `None` if the function must be called after all.
+    pub(super) fn call_known(
+        &mut self,
+        known: Known,
+        target: Target,
+        callee: NodeId,
+        this: NodeId,
+        arguments: &[NodeId],
+    ) -> Flow<Option<NodeId>> {
+        let needs_fuse = matches!(known, Known::ArrayPush | Known::ArrayPop);
+        if !known.has_fast_path() || needs_fuse && !self.rely_on(Fuse::NoInheritedElements)? {
+            return Ok(None);
+        }
+        self.expect_function(callee, FunctionId(known as u32))?;
+        let undefined = self.constant(Value::UNDEFINED);
+        let [a, b] = [0, 1].map(|index| arguments.get(index).copied().unwrap_or(undefined));
+        let is_loose = target.is_loose();
+        Ok(Some(match known {
+            Known::StringCharCodeAt | Known::StringCharAt | Known::StringCodePointAt => {
+                self.character_at(known, this, a, is_loose)?
+            }
+            Known::StringSlice | Known::StringSubstring => self.substring(known, this, a, arguments.get(1).copied())?,
+            Known::StringFromCharCode => {
+                let inputs = [self.expect_int(a)?, self.int(0xffff)];
+                let code = self.add_int(Op::IntArithmetic(Arithmetic::BitAnd, None), &inputs);
+                self.add(Op::CharacterString, &[code], Rep::Tagged, Types::STRING)
+            }
+            Known::ArrayPush => self.expect_kind(this, Kind::Array).map(|array| self.push(array, a))?,
+            Known::ArrayPop => self.pop(this, is_loose)?,
+            Known::ArrayIsArray => {
+                let is_proxy = self.is_kind(a, Kind::Proxy)?;
+                self.guard_not(is_proxy)?;
+                self.is_among(a, Kind::Array..=Kind::SlowArray)?
+            }
+            Known::ObjectHasOwnProperty => {
+                let inputs = [self.tagged(this), self.tagged(a)];
+                self.attempt(Helper::HasOwnQuietly, &inputs, Types::BOOLEAN)
+                    .map(|answer| self.has_bits(answer, Value::TRUE.bits()))?
+            }
+            Known::MapGet | Known::MapHas | Known::MapSet => self.collection(known, Kind::Map, this, a, b)?,
+            Known::SetHas | Known::SetAdd => self.collection(known, Kind::Set, this, a, a)?,
+            _ => self.math(known, a, b, is_loose)?,
+        }))
+    }
+
+    fn character_at(&mut self, known: Known, this: NodeId, index: NodeId, may_be_outside: bool) -> Flow<NodeId> {
+        let index = self.expect_int(index)?;
+        let read = |builder: &mut Self, string| {
+            let (code, first_surrogate) = (builder.char_code(string, index), builder.int(0xd800));
+            if known == Known::StringCodePointAt {
+                let is_whole = builder.compare_bits(Order::Less, code, first_surrogate);
+                builder.guard(is_whole)?;
+            }
+            Ok(if known == Known::StringCharAt {
+                builder.add(Op::CharacterString, &[code], Rep::Tagged, Types::STRING)
+            } else {
+                code
+            })
+        };
+        let outside = |builder: &mut Self| {
+            Ok(match known {
+                Known::StringCharAt => builder.string(names::EMPTY),
+                // As a value, so that the code that it merges with stays an int32.
+                Known::StringCharCodeAt => builder.tagged_constant(Value::NAN),
+                _ => builder.constant(Value::UNDEFINED),
+            })
+        };
+        self.within_string(this, index, read, may_be_outside.then_some(outside))
+    }
+
+    fn substring(&mut self, known: Known, this: NodeId, start: NodeId, end: Option<NodeId>) -> Flow<NodeId> {
+        let string = self.expect(this, Types::STRING)?;
+        let end = end.unwrap_or_else(|| self.string_length(string));
+        let inputs = [string, self.expect_int(start)?, self.expect_int(end)?];
+        Ok(self.quiet(
+            if known == Known::StringSlice { Helper::Slice } else { Helper::Substring },
+            &inputs,
+            Types::STRING,
+        ))
+    }
+
+    fn pop(&mut self, this: NodeId, may_be_empty: bool) -> Flow<NodeId> {
+        let array = self.expect_kind(this, Kind::Array)?;
+        let (length, one, empty) = (self.array_length(array), self.int(1), self.constant(Value::EMPTY));
+        let take = |builder: &mut Self| {
+            let last = builder.add_int(Op::IntArithmetic(Arithmetic::Subtract, None), &[length, one]);
+            let (value, elements) = (builder.present_element(array, last, may_be_empty)?, builder.elements(array));
+            builder.store(&[elements, last], WORD, empty);
+            builder.set_array_length(array, last);
+            Ok(value)
+        };
+        let has_any = self.is_nonzero(length);
+        if may_be_empty {
+            self.choose(has_any, take, |builder| Ok(builder.constant(Value::UNDEFINED)))
+        } else {
+            self.guard(has_any).and_then(|()| take(self))
+        }
+    }
+
+    fn collection(&mut self, known: Known, kind: Kind, this: NodeId, key: NodeId, value: NodeId) -> Flow<NodeId> {
+        let (collection, key) = (self.expect_kind(this, kind)?, self.tagged(key));
+        match known {
+            Known::MapGet => Ok(self.quiet(Helper::CollectionGet, &[collection, key], Types::VALUE)),
+            Known::MapHas | Known::SetHas => {
+                let found = self.quiet(Helper::CollectionHas, &[collection, key], Types::empty());
+                Ok(self.is_nonzero(found))
+            }
+            _ => {
+                let value = self.tagged(value);
+                self.attempt(Helper::CollectionSet, &[collection, key, value], Types::empty())?;
+                self.state.checkpoint = None;
+                Ok(collection)
+            }
+        }
+    }
+
+    fn math(&mut self, known: Known, a: NodeId, b: NodeId, has_doubles: bool) -> Flow<NodeId> {
+        let types = if has_doubles { Types::NUMBER } else { Types::INT };
+        let on_double = |builder: &mut Self, operation| {
+            builder.expect_double(a).map(|a| builder.add_double(Op::DoubleUnary(operation), &[a]))
+        };
+        match known {
+            Known::MathImul => {
+                let inputs = [self.truncate(a, types)?, self.truncate(b, types)?];
+                Ok(self.add_int(Op::IntArithmetic(Arithmetic::Multiply, None), &inputs))
+            }
+            Known::MathClz32 => self.truncate(a, types).map(|a| self.add_int(Op::CountLeadingZeros, &[a])),
+            Known::MathMax | Known::MathMin => {
+                let (a, b) = (self.expect_int(a)?, self.expect_int(b)?);
+                let is_less = self.compare_bits(Order::Less, a, b);
+                Ok(self.add_int(Op::Select, &if known == Known::MathMax { [is_less, b, a] } else { [is_less, a, b] }))
+            }
+            Known::MathSqrt => on_double(self, DoubleUnary::Sqrt),
+            Known::MathAbs if has_doubles => on_double(self, DoubleUnary::Abs),
+            Known::MathAbs => {
+                let (a, zero) = (self.expect_int(a)?, self.int(0));
+                let inputs = [
+                    self.compare_bits(Order::Less, a, zero),
+                    self.add_int(Op::IntArithmetic(Arithmetic::Subtract, Some(self.exit())), &[zero, a]),
+                    a,
+                ];
+                Ok(self.add_int(Op::Select, &inputs))
+            }
+            _ if !has_doubles && self.rep(a) != Rep::Double => self.expect_int(a),
+            Known::MathFloor => on_double(self, DoubleUnary::Floor),
+            Known::MathCeil => on_double(self, DoubleUnary::Ceil),
+            _ => on_double(self, DoubleUnary::Trunc),
+        }
+    }
+}

@@ -1,0 +1,368 @@
+//! A small SSA form between bytecode and Cranelift. It holds no reference to the VM, so another thread can lower it.
+//!
+//! A node is either placed in a block, or floats: a floating node is cheap and depends on nothing that can change,
+//! and is computed afresh at each use. Equal floating nodes are one node.
+
+use std::ops::Index;
+
+use smallvec::SmallVec;
+use thermos_bytecode::{Atom, FunctionId, Reg, Relation};
+use thermos_vm::machine::metadata::{Recipe, Step};
+use thermos_vm::{Arithmetic, Helper, Kind, ShapeWord};
+
+use crate::types::Types;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct NodeId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BlockId(pub u32);
+
+/// Where a failed guard goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ExitId(pub u32);
+
+impl ExitId {
+    /// Returns to the caller with the pending exception.
+    pub const THROW: ExitId = ExitId(u32::MAX);
+}
+
+/// The functions that a call shows in a stack trace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TraceId(pub u32);
+
+/// How a node's value is held.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Rep {
+    Tagged,
+    Int,
+    Double,
+    Boolean,
+    /// An address or other raw bits.
+    Word,
+    Nothing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Order {
+    Equal,
+    Less,
+    LessOrEqual,
+    /// Less, as unsigned numbers.
+    Below,
+}
+
+pub type ShapeSet = SmallVec<[ShapeWord; 4]>;
+
+/// A question about the inputs of a node. Those that read the heap are used at once, or through [`Op::Evaluate`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Test {
+    Types {
+        known: Types,
+        wanted: Types,
+    },
+    /// A cell's kind is in this inclusive range.
+    Kinds(Kind, Kind),
+    Shapes(ShapeSet),
+    /// A callable has this function's code, whose flags these are.
+    Function(FunctionId, u8),
+    /// Of integers, words or the bits of values.
+    Bits(Order),
+    Doubles(Relation),
+    /// With an exit, the value must be of the types.
+    Truthy {
+        types: Types,
+        otherwise: Option<ExitId>,
+    },
+    StrictEqual {
+        both_strings: bool,
+    },
+    /// A value is a string with the text of an atom. The second input is that atom's string.
+    HasText {
+        known: Types,
+        atom: Atom,
+        length: u32,
+    },
+    /// A value is either zero.
+    IsZero,
+    /// The low bit of a byte of the VM is set.
+    Flag(u32),
+    /// An object has this compressed prototype in its chain. It leaves if the object is a proxy.
+    Inherits(ExitId),
+}
+
+/// A cache cell, by its distance from the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CellId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Width {
+    Byte,
+    Half,
+    Int,
+    Word,
+}
+
+/// A load or store takes a base, then an index that counts in its width if it is `indexed`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Address {
+    pub offset: i32,
+    pub width: Width,
+    pub indexed: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DoubleUnary {
+    Negate,
+    Abs,
+    Sqrt,
+    Floor,
+    Ceil,
+    Trunc,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    // These float.
+    Constant(u64),
+    /// A string, at a distance from the base atoms or else from the VM.
+    String {
+        atom: Atom,
+        offset: u64,
+        is_base: bool,
+    },
+    Vm,
+    Test(Test),
+    Not,
+    Box,
+    /// The low half of a value or a word.
+    Narrow,
+    IntToDouble {
+        signed: bool,
+    },
+    /// The address that a compressed pointer names.
+    Expand,
+    /// A load of what never changes.
+    Fixed(Address),
+
+    /// An object that has not been allocated. It is in no block, and only exits refer to it.
+    Virtual,
+    Parameter,
+    Evaluate,
+    /// Leaves unless its input is true.
+    Guard(ExitId),
+    /// Leaves now and then.
+    StressGuard(ExitId),
+    CheckStack(TraceId),
+    /// With an exit, it leaves unless the result is an int32; without, it wraps.
+    IntArithmetic(Arithmetic, Option<ExitId>),
+    DoubleArithmetic(Arithmetic),
+    DoubleUnary(DoubleUnary),
+    CountLeadingZeros,
+    NumberToDouble,
+    /// With an exit, it leaves unless the double is an int32; without, it is ToInt32.
+    DoubleToInt(Option<ExitId>),
+    Select,
+
+    Load(Address),
+    /// The value is the last input.
+    Store {
+        address: Address,
+        barrier: bool,
+    },
+    /// A cell with its inputs at these offsets. `compact` asks for a call in place of inline code.
+    Allocate {
+        size: u32,
+        offsets: Vec<u32>,
+        compact: bool,
+        elements_inside: bool,
+    },
+    /// The address of a copy of the inputs, valid until the next one.
+    Spill,
+    Flatten,
+    /// Of a flat string, at an index that is within it.
+    CharCode,
+    CharacterString,
+    /// Makes room for one more element in an array of the given length.
+    ReserveElement(ExitId),
+    /// The atom of a string, or zero if it has none.
+    SwitchAtom,
+
+    /// Reads through the table of own properties. The flags say which cases are worth code of their own.
+    GetOwn {
+        name: Atom,
+        column: u32,
+        is_cell: bool,
+        outline: bool,
+        absent: bool,
+        exit: ExitId,
+    },
+    SetOwn {
+        name: Atom,
+        column: u32,
+        outline: bool,
+        exit: ExitId,
+    },
+    /// What a cell holds for the input's header. With `ways` above one, the header picks among that many cells.
+    ByHeader {
+        refill: Helper,
+        name: Atom,
+        cell: CellId,
+        ways: u32,
+        exit: ExitId,
+    },
+    StringMethod {
+        name: Atom,
+        cell: CellId,
+        exit: ExitId,
+    },
+    GlobalAddress {
+        name: Atom,
+        cell: CellId,
+        for_write: bool,
+        exit: ExitId,
+    },
+    /// Leaves if a compressed prototype would intercept the properties of `last` from `first` on.
+    CheckAdditions {
+        last: ShapeWord,
+        first: u32,
+        cell: CellId,
+        exit: ExitId,
+    },
+    InstancePrototype(ExitId),
+
+    /// Only one that may throw or run user code has a trace.
+    Helper(Helper, Option<TraceId>),
+    /// The inputs are the callee, the receiver, and the arguments in registers.
+    Call(Option<FunctionId>, TraceId),
+}
+
+impl Op {
+    pub fn floats(&self) -> bool {
+        use Op::*;
+        matches!(
+            self,
+            Constant(_) | String { .. } | Vm | Test(_) | Not | Box | Narrow | IntToDouble { .. } | Expand | Fixed(_)
+        )
+    }
+
+    /// Whether it must run even if nothing uses its result.
+    pub fn is_needed(&self) -> bool {
+        use Op::*;
+        let checks =
+            matches!(self, Guard(_) | StressGuard(_) | CheckStack(_) | CheckAdditions { .. } | InstancePrototype(_));
+        let may_find_getter =
+            matches!(self, GetOwn { .. } | ByHeader { .. } | StringMethod { .. } | GlobalAddress { .. });
+        let changes =
+            matches!(self, Store { .. } | SetOwn { .. } | Flatten | ReserveElement(_) | Helper(..) | Call(..));
+        checks || may_find_getter || changes
+    }
+
+    pub fn exit(&self) -> Option<ExitId> {
+        use Op::*;
+        match *self {
+            Guard(exit) | StressGuard(exit) | ReserveElement(exit) | InstancePrototype(exit) => Some(exit),
+            GetOwn { exit, .. } | SetOwn { exit, .. } | ByHeader { exit, .. } | StringMethod { exit, .. } => Some(exit),
+            GlobalAddress { exit, .. } | CheckAdditions { exit, .. } | Test(self::Test::Inherits(exit)) => Some(exit),
+            IntArithmetic(_, exit) | DoubleToInt(exit) | Test(self::Test::Truthy { otherwise: exit, .. }) => exit,
+            _ => None,
+        }
+    }
+}
+
+pub type Inputs = SmallVec<[NodeId; 4]>;
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub op: Op,
+    pub inputs: Inputs,
+    pub rep: Rep,
+    pub types: Types,
+}
+
+#[derive(Clone, Debug)]
+pub enum End {
+    Jump(BlockId, Vec<NodeId>),
+    Branch(NodeId, BlockId, BlockId),
+    Switch(NodeId, Vec<(i32, BlockId)>, BlockId),
+    Return(NodeId),
+    Exit(ExitId),
+}
+
+impl End {
+    pub fn successors(&self) -> SmallVec<[BlockId; 2]> {
+        match self {
+            End::Jump(target, _) => [*target].into_iter().collect(),
+            End::Branch(_, yes, no) => [*yes, *no].into(),
+            End::Switch(_, cases, default) => cases.iter().map(|case| case.1).chain([*default]).collect(),
+            End::Return(_) | End::Exit(_) => SmallVec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub parameters: Vec<NodeId>,
+    pub nodes: Vec<NodeId>,
+    pub end: End,
+    pub is_cold: bool,
+}
+
+/// What an object that has not been allocated would hold. See [`thermos_vm::machine::metadata::SavedObject`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Virtual {
+    pub recipe: Recipe,
+    pub detail: u32,
+    pub values: Vec<NodeId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct FrameState {
+    pub function: FunctionId,
+    pub pc: u32,
+    pub result: Reg,
+    pub constructed: Option<NodeId>,
+    pub registers: Vec<(Reg, NodeId)>,
+}
+
+/// All that the interpreter needs to take over.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ExitState {
+    /// Outermost first.
+    pub frames: Vec<FrameState>,
+    /// But for scopes, each refers only to those before it.
+    pub objects: Vec<(NodeId, Virtual)>,
+}
+
+impl ExitState {
+    pub fn values(&self) -> impl Iterator<Item = NodeId> {
+        let in_frames =
+            self.frames.iter().flat_map(|frame| frame.registers.iter().map(|saved| saved.1).chain(frame.constructed));
+        in_frames.chain(self.objects.iter().flat_map(|(_, object)| object.values.iter().copied()))
+    }
+}
+
+/// The first block is the entry, and a block comes after those that dominate it.
+#[derive(Clone, Debug, Default)]
+pub struct Graph {
+    pub nodes: Vec<Node>,
+    pub blocks: Vec<Block>,
+    pub exits: Vec<ExitState>,
+    pub traces: Vec<Vec<Step>>,
+}
+
+impl Index<NodeId> for Graph {
+    type Output = Node;
+
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id.0 as usize]
+    }
+}
+
+impl Index<BlockId> for Graph {
+    type Output = Block;
+
+    fn index(&self, id: BlockId) -> &Block {
+        &self.blocks[id.0 as usize]
+    }
+}
