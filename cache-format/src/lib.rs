@@ -1,1 +1,19 @@
-//! The bytes of images and profiles.
+//! The bytes of images and profiles. It knows no VM. `docs/format.md` describes both.
+
+mod container;
+mod fingerprint;
+mod modules;
+pub mod profile;
+mod texts;
+
+pub use container::{Directory, Image, ImageWriter, Kept, OpenError, Section, is_image, write_atomically};
+pub use fingerprint::Fingerprint;
+pub use modules::{ArchivedModule, ArchivedModules, Checkpoint, Consulted, Module, Modules, Resolved, source_hash};
+pub use profile::Profile;
+pub use texts::{Texts, read_text};
+
+pub type Hash = [u8; 32];
+
+pub fn hash(bytes: &[u8]) -> Hash {
+    blake3::hash(bytes).into()
+}

@@ -13,7 +13,7 @@ use thermos_vm::machine::metadata;
 
 use crate::ir::Graph;
 
-/// Cranelift's names for the x86-64 features that code may use. The first nine are x86-64-v3.
+/// Cranelift's names for the x86-64 features that code may use. The first eleven are x86-64-v3.
 const FEATURES: [&str; 14] = [
     "has_sse3",
     "has_ssse3",
@@ -60,8 +60,9 @@ impl Cpu {
         Cpu(found.into_iter().enumerate().map(|(bit, has)| u32::from(has) << bit).sum())
     }
 
-    pub fn can_run(self, needed: Cpu) -> bool {
-        needed.0 & !self.0 == 0
+    /// Whether this machine can run code for `needed`.
+    pub fn has(needed: Cpu) -> bool {
+        needed.0 & !Cpu::native().0 == 0
     }
 
     pub fn feature_names(self) -> impl Iterator<Item = &'static str> {

@@ -7,4 +7,7 @@ mod modules;
 mod process;
 
 pub use host::{Ending, Entry, Launch, run};
-pub use modules::{Content, Format, Kept, Request, RequestKind, Resolution, Store, load_file, resolve, set_store};
+pub use modules::{
+    Content, Format, Kept, Request, RequestKind, Resolution, Store, is_builtin, load_file, resolve, resolve_entry,
+    set_store,
+};

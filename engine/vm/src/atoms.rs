@@ -155,6 +155,14 @@ impl Atoms {
         self.cell(atom).as_string().map(|string| (Text::of_flat(string), self.is_symbol(atom)))
     }
 
+    /// What the program chose of a symbol's identity. `None` if no symbol could have this identity.
+    pub fn symbol_description<'t>(&self, identity: Text<'t>) -> Option<Text<'t>> {
+        match u8::try_from(identity.get(0)?).ok()? {
+            b'S' | b'#' => self.find(identity, identity.hash(), true).map(|_| identity.slice(0..0)),
+            _ => (identity.len() >= 2).then(|| identity.slice(2..identity.len())),
+        }
+    }
+
     #[inline]
     pub fn find(&self, text: Text, hash: u32, is_symbol: bool) -> Option<Atom> {
         let matches = |string: JsString| {

@@ -92,4 +92,5 @@ pub use table::Table;
 pub use thermos_bytecode::{Atom, FunctionFlags, FunctionId, ResumeMode};
 pub use thermos_frontend::{self as frontend, Goal};
 pub use thermos_heap::*;
+pub use thermos_regexp::Flags as PatternFlags;
 pub use vm::{Core, OwnedVm, Vm};

@@ -26,7 +26,7 @@ pub struct Pattern {
     /// The named groups by ascending index, if there are any.
     pub group_names: Option<Rc<[(String, usize)]>>,
     /// For each width: the work that the interpreter has done.
-    pub work: [u32; 2],
+    work: [u32; 2],
     stored: Option<u32>,
     code: [Option<MachineCode>; 2],
     requested: [bool; 2],
@@ -40,6 +40,12 @@ pub struct LastMatch {
     pub input: Option<JsString>,
     /// The start and end of each group, or [`thermos_regexp::UNSET`].
     pub groups: Vec<u32>,
+}
+
+impl Pattern {
+    pub fn has_run(&self) -> bool {
+        self.work != [0; 2] || self.code.iter().any(Option::is_some)
+    }
 }
 
 #[derive(Default)]

@@ -376,7 +376,7 @@ impl Shapes {
 
     /// Every shape, as the first rows of another process.
     pub fn export(&self) -> ShapeRows {
-        assert!(self.base.is_empty() && self.free.is_empty(), "a compiler's shapes are all its own");
+        assert!(self.base.is_empty(), "a compiler's shapes are all its own");
         let (mut entries, mut starts) = (Vec::new(), Vec::new());
         for list in &self.lists {
             starts.push(entries.len() as u32);
@@ -384,7 +384,7 @@ impl Shapes {
         }
         let relocate = |row: &Shape| Shape { list: starts.get(row.list as usize).copied().unwrap_or(0), ..*row };
         let rows: Vec<Shape> = self.rows.iter().map(relocate).collect();
-        let numbers = FIRST_NUMBER..FIRST_NUMBER + rows.len() as u32;
+        let numbers = self.all().map(ShapeWord::number).collect::<Vec<_>>().into_iter();
         let index = build_index(numbers, |number| hash_key((self.row(number).parent, self.row(number).last)));
         ShapeRows { rows: bytemuck::cast_slice(&rows).to_vec().into(), entries: entries.into(), index: index.into() }
     }

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Parser, ValueEnum};
-use thermos_loader::{Format, Input, Run};
+use thermos_loader::{Format, Input, Run, Settings, parse_size};
 use thermos_vm::{Options, Stress, Tier, Trace};
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -43,6 +43,12 @@ pub struct Arguments {
     /// Define `print` and `$262`, and ignore unhandled rejections
     #[arg(long)]
     expose_test262: bool,
+    /// Write this run's profile to F, for `thermosc --profile`
+    #[arg(long, value_name = "F")]
+    record_profile: Option<PathBuf>,
+    /// Limit the heap
+    #[arg(long, value_name = "SIZE", default_value = "4GiB", value_parser = |text: &str| parse_size(text).ok_or("write it like 512MiB or 2GiB"))]
+    max_heap: u64,
     /// Use no tier above this, cached or not
     #[arg(long, value_name = "TIER", default_value = "optimized")]
     max_tier: MaxTier,
@@ -58,6 +64,9 @@ pub struct Arguments {
     /// Show only functions of this name
     #[arg(long, value_name = "NAME")]
     print_filter: Option<String>,
+    /// Say what the cache does, and why
+    #[arg(long)]
+    trace_cache: bool,
     /// Say what is compiled, and why
     #[arg(long)]
     trace_opt: bool,
@@ -76,7 +85,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn into_run(self) -> Run {
+    pub fn into_run(self, settings: Settings) -> Run {
         let mut program = self.program.into_iter();
         let format = self.script.then_some(Format::Script).or(self.module.then_some(Format::Module));
         let input =
@@ -90,12 +99,15 @@ impl Arguments {
                 deopt: stressed(StressMode::Deopt),
             },
             trace: Trace { opt: self.trace_opt, deopt: self.trace_deopt, ic: self.trace_ic, gc: self.trace_gc },
+            max_heap: self.max_heap as usize,
             print_bytecode: self.print_bytecode,
             print_opt_code: self.print_opt_code,
             print_filter: self.print_filter,
             ..Options::default()
         };
         let arguments = program.map(|argument| argument.to_string_lossy().into_owned()).collect();
-        Run { input, arguments, includes: self.include, expose_test262: self.expose_test262, options }
+        let settings = Settings { trace: self.trace_cache, ..settings };
+        let Arguments { include: includes, expose_test262, record_profile, .. } = self;
+        Run { includes, expose_test262, record_profile, options, ..Run::new(input, arguments, settings) }
     }
 }

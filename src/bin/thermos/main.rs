@@ -1,13 +1,35 @@
 //! `thermos`: runs a script or an image.
 
 mod arguments;
+mod cache;
 
 use std::process::ExitCode;
 
 use clap::Parser;
+use thermos_loader::{Input, Run, Settings};
+
+const USAGE_ERROR: u8 = 2;
 
 fn main() -> ExitCode {
-    let error = thermos_loader::run(arguments::Arguments::parse().into_run());
+    let settings = match Settings::from_environment() {
+        Ok(settings) => settings,
+        Err(error) => return fail(&error, USAGE_ERROR),
+    };
+    let mut words = std::env::args_os().skip(1);
+    let run = match words.next() {
+        Some(command) if command == "cache" => return cache::run(&settings).unwrap_or_else(|error| fail(&error, 1)),
+        // With no option there is nothing to parse, and a hot start is spared building the parser.
+        Some(file) if !file.as_encoded_bytes().starts_with(b"-") => Run::new(
+            Input::File(file.into(), None),
+            words.map(|word| word.to_string_lossy().into_owned()).collect(),
+            settings,
+        ),
+        _ => arguments::Arguments::parse().into_run(settings),
+    };
+    fail(&thermos_loader::run(run), 1)
+}
+
+fn fail(error: &str, code: u8) -> ExitCode {
     eprintln!("Error: {error}");
-    ExitCode::FAILURE
+    ExitCode::from(code)
 }

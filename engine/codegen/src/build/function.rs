@@ -22,7 +22,7 @@ pub struct Function {
 }
 
 impl Function {
-    fn read(vm: &mut Vm, id: FunctionId) -> Option<Function> {
+    fn read(vm: &mut Vm, id: FunctionId, trained: Option<&Rc<Feedback>>) -> Option<Function> {
         vm.find_source(id).filter(|source| source.realm.0 == 0)?;
         let body = vm.body(id);
         if body.ops.len() > MAX_OPS || body.ops.len() * usize::from(body.register_count) > MAX_LIVENESS_BITS {
@@ -32,7 +32,14 @@ impl Function {
             .zip(&body.ops)
             .filter_map(|(end, op)| if let Op::JumpBack { to } = op { Some((to.0, end)) } else { None });
         let (loop_ends, liveness) = (back_jumps.collect(), Liveness::of(&body));
-        Some(Function { id, flags: vm.function_header(id).flags, feedback: vm.feedback(id), liveness, loop_ends, body })
+        Some(Function {
+            id,
+            flags: vm.function_header(id).flags,
+            feedback: trained.cloned().unwrap_or_else(|| vm.feedback(id)),
+            liveness,
+            loop_ends,
+            body,
+        })
     }
 
     /// From a loop's first instruction to the last that can lead back to it. A `continue` in an inner loop may be
@@ -65,11 +72,19 @@ impl Function {
 
 /// Functions that have been read. It must not outlive a change to their feedback.
 #[derive(Default)]
-pub struct Functions(FxHashMap<FunctionId, Option<Rc<Function>>>);
+pub struct Functions {
+    read: FxHashMap<FunctionId, Option<Rc<Function>>>,
+    trained: FxHashMap<FunctionId, Rc<Feedback>>,
+}
 
 impl Functions {
+    /// For a VM that has not run the functions itself.
+    pub fn trained(feedback: FxHashMap<FunctionId, Rc<Feedback>>) -> Functions {
+        Functions { read: FxHashMap::default(), trained: feedback }
+    }
+
     /// `None` for a function that cannot be compiled, or whose source has not been loaded.
     pub(super) fn get(&mut self, vm: &mut Vm, id: FunctionId) -> Option<Rc<Function>> {
-        self.0.entry(id).or_insert_with(|| Function::read(vm, id).map(Rc::new)).clone()
+        self.read.entry(id).or_insert_with(|| Function::read(vm, id, self.trained.get(&id)).map(Rc::new)).clone()
     }
 }

@@ -8,7 +8,7 @@ mod store;
 use std::rc::Rc;
 
 pub(crate) use commonjs::expose_as_globals;
-pub use resolve::resolve;
+pub use resolve::{is_builtin, resolve, resolve_entry};
 pub use store::{Content, Format, Kept, Request, RequestKind, Resolution, Store};
 use thermos_vm::{External, Goal, Intrinsic, JsResult, Origin, Source, Value, Vm};
 
@@ -39,6 +39,7 @@ pub fn load_file(vm: &mut Vm, module: &Resolution) -> JsResult<Content> {
     }
     let text = match kept {
         Some(Kept::Text(text)) => text,
+        Some(Kept::Damaged) => vm.fatal(&format!("the stored source of {name} is damaged")),
         _ => match store.read(&module.path) {
             Ok(bytes) => encoding_rs::UTF_8.decode(&bytes).0.into_owned(),
             Err(error) => {

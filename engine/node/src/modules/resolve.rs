@@ -1,6 +1,6 @@
 //! Specifiers to files, by Node's rules.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use oxc_resolver::{ModuleType, ResolveContext, ResolveError, ResolveOptions, Resolver};
 
@@ -34,4 +34,15 @@ pub fn resolve(store: &dyn Store, request: Request) -> Result<Resolution, Resolv
     let consulted: Vec<PathBuf> = context.file_dependencies.into_iter().chain(context.missing_dependencies).collect();
     store.note_resolution(request, &answer, &consulted);
     Ok(answer)
+}
+
+/// The file that a command line names. `format` overrides what its name and package say.
+pub fn resolve_entry(store: &dyn Store, path: &Path, format: Option<Format>) -> Option<Resolution> {
+    let path = std::path::absolute(path).ok()?;
+    let request = Request { directory: Path::new("/"), specifier: &path.to_string_lossy(), kind: RequestKind::Require };
+    resolve(store, request).ok().map(|found| Resolution { format: format.unwrap_or(found.format), ..found })
+}
+
+pub fn is_builtin(specifier: &str) -> bool {
+    specifier.starts_with("node:") || specifier == "fs"
 }

@@ -44,6 +44,7 @@ pub struct Request<'a> {
     pub kind: RequestKind,
 }
 
+#[derive(Clone)]
 pub enum Content {
     Code(Rc<Source>),
     Json(String),
@@ -54,6 +55,8 @@ pub enum Kept {
     Code(StoredSource),
     /// As it was in the file, when only that is of use.
     Text(String),
+    /// Only the store had it, and it is lost.
+    Damaged,
 }
 
 /// Every resolution and every read of a module goes through this, so that it sees all that a run depended on.

@@ -113,12 +113,14 @@ impl Vm {
         (self.tiering.cells_taken, self.tiering.columns_taken)
     }
 
-    /// The functions whose machine code has been entered or installed, in no order.
-    pub fn compiled_functions(&self) -> impl Iterator<Item = FunctionId> {
-        self.tiering.compiled.iter().filter_map(|compiled| match compiled.job {
-            Job::Function { function, .. } => Some(function),
-            Job::Pattern { .. } => None,
-        })
+    /// How many stored functions have been called that have no stored machine code.
+    pub fn untrained_functions(&self) -> usize {
+        let called = self.codes.iter().filter(|code| code.calls.get() > 0);
+        called
+            .filter(|code| {
+                self.stored_for(code.function).is_some_and(|stored| stored.feedback(code.function).is_none())
+            })
+            .count()
     }
 
     pub(crate) fn first_countdown(&self, function: FunctionId) -> i32 {

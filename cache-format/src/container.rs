@@ -1,0 +1,307 @@
+//! The file of an image: a header, sections, and a directory with a hash for each chunk of each section.
+//!
+//! No byte is handed out before the hash of its chunk has been checked, and no chunk is checked before it is needed.
+
+use std::cell::{Cell, OnceCell};
+use std::fs::File;
+use std::io::{self, Write};
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use memmap2::{Mmap, MmapOptions};
+use rkyv::rancor::Failure;
+use rkyv::{Archive, Deserialize, Serialize};
+
+use crate::{ArchivedModules, Hash, hash};
+
+const MAGIC: [u8; 8] = *b"\x7fTHERMOS";
+const VERSION: u32 = 1;
+/// The magic, the version, the directory's length, and its hash. The directory follows.
+const HEADER: usize = 48;
+const CHUNK: usize = 64 << 10;
+const ALIGNMENT: usize = 64;
+const PAGE: usize = 4 << 10;
+
+/// The first three are the envelope, which every engine reads. The rest mean something only to the one that wrote
+/// them. Add only at the end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Section {
+    Modules,
+    Texts,
+    Profile,
+    AtomCells,
+    AtomOffsets,
+    AtomIndex,
+    Shapes,
+    ShapeEntries,
+    ShapeIndex,
+    /// Where each function's header and bytecode are.
+    Functions,
+    Bytecode,
+    Feedback,
+    /// For each function and each pattern, its row among the compiled ones.
+    CodeIndex,
+    CodeRows,
+    Metadata,
+    Patterns,
+    Programs,
+    Code,
+}
+
+impl Section {
+    pub const ALL: [Section; 18] = {
+        use Section::*;
+        [
+            Modules,
+            Texts,
+            Profile,
+            AtomCells,
+            AtomOffsets,
+            AtomIndex,
+            Shapes,
+            ShapeEntries,
+            ShapeIndex,
+            Functions,
+            Bytecode,
+            Feedback,
+            CodeIndex,
+            CodeRows,
+            Metadata,
+            Patterns,
+            Programs,
+            Code,
+        ]
+    };
+}
+
+/// What only an entry of the cache folder has.
+#[derive(Archive, Serialize, Deserialize, Clone, Debug, PartialEq)]
+pub struct Kept {
+    /// The path that was run.
+    pub script: Vec<u8>,
+    /// Unix seconds of the cold load that began the entry.
+    pub created: u64,
+    /// How often it has been built again because it fitted badly.
+    pub rebuilds: u32,
+}
+
+#[derive(Archive, Serialize, Deserialize, Clone, Debug, Default)]
+pub struct Directory {
+    /// Derived from the sources of the engine that wrote the image.
+    pub engine: Hash,
+    /// The features that the machine code needs.
+    pub cpu: u32,
+    /// Machine code was compiled from a profile.
+    pub is_trained: bool,
+    pub function_end: u32,
+    pub cell_count: u32,
+    pub column_count: u32,
+    pub kept: Option<Kept>,
+    /// For each section, its distance from the first, its length, and its first hash.
+    sections: Vec<[u64; 3]>,
+    hashes: Vec<Hash>,
+}
+
+pub struct ImageWriter {
+    directory: Directory,
+    sections: [Vec<u8>; Section::ALL.len()],
+}
+
+impl ImageWriter {
+    pub fn new(describe: impl FnOnce(&mut Directory)) -> ImageWriter {
+        let mut directory = Directory::default();
+        describe(&mut directory);
+        ImageWriter { directory, sections: Default::default() }
+    }
+
+    pub fn set(&mut self, section: Section, bytes: impl Into<Vec<u8>>) {
+        self.sections[section as usize] = bytes.into();
+    }
+
+    pub fn finish(mut self) -> Vec<u8> {
+        // What a hot load reads comes first and together, and the envelope's bulk last.
+        let mut order = Section::ALL;
+        order.sort_by_key(|section| {
+            matches!(section, Section::Texts | Section::Profile | Section::Feedback | Section::Bytecode)
+        });
+        self.directory.sections = vec![[0; 3]; order.len()];
+        let mut end = 0usize;
+        for section in order {
+            let (bytes, start) = (&self.sections[section as usize], end.next_multiple_of(ALIGNMENT));
+            self.directory.sections[section as usize] =
+                [start, bytes.len(), self.directory.hashes.len()].map(|number| number as u64);
+            self.directory.hashes.extend(bytes.chunks(CHUNK).map(hash));
+            end = start + bytes.len();
+        }
+        let directory = rkyv::to_bytes::<Failure>(&self.directory).expect("a directory is small");
+        let mut file = [
+            &MAGIC[..],
+            &VERSION.to_le_bytes(),
+            &(directory.len() as u32).to_le_bytes(),
+            &hash(&directory),
+            &directory,
+        ]
+        .concat();
+        let body = file.len().next_multiple_of(ALIGNMENT);
+        file.resize(body + end, 0);
+        for (bytes, [start, ..]) in self.sections.iter().zip(&self.directory.sections) {
+            file[body + *start as usize..][..bytes.len()].copy_from_slice(bytes);
+        }
+        file
+    }
+}
+
+/// Readers never see a part of the file, and one that has mapped the old file keeps it.
+pub fn write_atomically(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let permissions = std::os::unix::fs::PermissionsExt::from_mode(mode);
+    let mut file =
+        tempfile::Builder::new().prefix(".thermos-").suffix(".tmp").permissions(permissions).tempfile_in(folder)?;
+    // In one call, so that the page cache holds it in large pieces that map with few faults.
+    file.write_all(bytes)?;
+    file.persist(path).map(drop).map_err(|error| error.error)
+}
+
+pub fn is_image(file: &File) -> bool {
+    let mut magic = [0; MAGIC.len()];
+    file.read_exact_at(&mut magic, 0).is_ok() && magic == MAGIC
+}
+
+#[derive(Debug)]
+pub enum OpenError {
+    Io(io::Error),
+    Damaged,
+    /// A later release wrote it.
+    Version(u32),
+}
+
+impl std::fmt::Display for OpenError {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            OpenError::Io(error) => error.fmt(out),
+            OpenError::Damaged => out.write_str("the image is damaged"),
+            OpenError::Version(version) => write!(out, "the image has format {version}, which needs a later Thermos"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Check {
+    Pending,
+    Sound,
+    Damaged,
+}
+
+pub struct Image {
+    map: Mmap,
+    body: usize,
+    pub directory: Directory,
+    /// Of the directory, and so of everything.
+    pub hash: Hash,
+    checks: Vec<Cell<Check>>,
+    may_execute: OnceCell<bool>,
+    time_checking: Cell<Duration>,
+}
+
+impl Image {
+    /// Maps the image that fills `range` of a file, and checks its directory and its list of modules.
+    pub fn open(file: &File, range: Range<u64>) -> Result<Image, OpenError> {
+        let mut options = MmapOptions::new();
+        // SAFETY: images are only ever renamed into place, so the file does not change while it is mapped.
+        let map =
+            unsafe { options.offset(range.start).len((range.end - range.start) as usize).map_copy_read_only(file) }
+                .map_err(OpenError::Io)?;
+        let header = map.first_chunk::<HEADER>().filter(|header| header[..8] == MAGIC).ok_or(OpenError::Damaged)?;
+        let number = |at: usize| u32::from_le_bytes([header[at], header[at + 1], header[at + 2], header[at + 3]]);
+        let bytes = map.get(HEADER..HEADER + number(12) as usize).ok_or(OpenError::Damaged)?;
+        let hash = hash(bytes);
+        if hash != header[16..] {
+            return Err(OpenError::Damaged);
+        }
+        if number(8) != VERSION {
+            return Err(OpenError::Version(number(8)));
+        }
+        let directory = rkyv::from_bytes::<Directory, Failure>(bytes).map_err(|_| OpenError::Damaged)?;
+        let (body, checks) = (
+            (HEADER + bytes.len()).next_multiple_of(ALIGNMENT),
+            vec![Cell::new(Check::Pending); directory.hashes.len()],
+        );
+        let image =
+            Image { map, body, directory, hash, checks, may_execute: OnceCell::new(), time_checking: Cell::default() };
+        let modules = image.section(Section::Modules).ok_or(OpenError::Damaged)?;
+        rkyv::access::<ArchivedModules, Failure>(modules).map_err(|_| OpenError::Damaged)?;
+        Ok(image)
+    }
+
+    pub fn modules(&self) -> &ArchivedModules {
+        let bytes = self.section(Section::Modules).expect("`open` has checked it");
+        // SAFETY: `open` has validated these bytes as this type.
+        unsafe { rkyv::access_unchecked(bytes) }
+    }
+
+    pub fn size(&self) -> usize {
+        self.map.len()
+    }
+
+    pub fn size_of(&self, section: Section) -> usize {
+        self.directory.sections.get(section as usize).map_or(0, |&[_, length, _]| length as usize)
+    }
+
+    pub fn section(&self, section: Section) -> Option<&[u8]> {
+        self.part(section, 0..self.size_of(section))
+    }
+
+    /// `None` if those bytes are damaged or missing.
+    #[inline]
+    pub fn part(&self, section: Section, range: Range<usize>) -> Option<&[u8]> {
+        let [start, length, first_hash] = self.directory.sections.get(section as usize)?.map(|number| number as usize);
+        (range.start <= range.end && range.end <= length).then_some(())?;
+        let start = self.body.checked_add(start)?;
+        let present = self.map.get(start..).map(|rest| &rest[..length.min(rest.len())]).unwrap_or_default();
+        for chunk in range.start / CHUNK..range.end.div_ceil(CHUNK) {
+            let index = first_hash.checked_add(chunk)?;
+            (self.checks.get(index)?.get() == Check::Sound || self.check(index, present.chunks(CHUNK).nth(chunk)))
+                .then_some(())?;
+        }
+        present.get(range)
+    }
+
+    #[inline(never)]
+    fn check(&self, index: usize, chunk: Option<&[u8]>) -> bool {
+        if self.checks[index].get() == Check::Pending {
+            let started = Instant::now();
+            self.checks[index].set(if chunk.map(hash) == Some(self.directory.hashes[index]) {
+                Check::Sound
+            } else {
+                Check::Damaged
+            });
+            self.time_checking.set(self.time_checking.get() + started.elapsed());
+        }
+        self.checks[index].get() == Check::Sound
+    }
+
+    /// Whether any chunk that was needed has turned out damaged.
+    pub fn has_shown_damage(&self) -> bool {
+        self.checks.iter().any(|check| check.get() == Check::Damaged)
+    }
+
+    pub fn time_checking(&self) -> Duration {
+        self.time_checking.get()
+    }
+
+    /// Lets the pages of the code run, and says whether the system allows that.
+    pub fn make_executable(&self) -> bool {
+        *self.may_execute.get_or_init(|| {
+            let Some(&[start, length, _]) = self.directory.sections.get(Section::Code as usize) else { return false };
+            let clamp = |offset: u64| {
+                self.map.as_ptr() as usize + self.body.saturating_add(offset as usize).min(self.map.len())
+            };
+            let (start, end) = (clamp(start) / PAGE * PAGE, clamp(start.saturating_add(length)));
+            let flags = rustix::mm::MprotectFlags::READ | rustix::mm::MprotectFlags::EXEC;
+            // SAFETY: the pages are part of our own mapping, and stay readable.
+            length == 0 || unsafe { rustix::mm::mprotect(start as *mut _, end - start, flags) }.is_ok()
+        })
+    }
+}

@@ -1,0 +1,38 @@
+//! What `stat` says of a file, to tell without reading it that it has not changed.
+
+use std::fs::Metadata;
+use std::os::unix::fs::MetadataExt;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use rkyv::{Archive, Deserialize, Serialize};
+
+/// A file system's clock may be coarse, so a younger file could change again with the same times.
+const SETTLING: Duration = Duration::from_secs(2);
+
+#[derive(Archive, Serialize, Deserialize, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[rkyv(compare(PartialEq))]
+pub enum Fingerprint {
+    Missing,
+    Directory { device: u64, inode: u64 },
+    File { device: u64, inode: u64, size: u64, modified: [i64; 2], changed: [i64; 2] },
+}
+
+impl Fingerprint {
+    pub fn of(metadata: Option<&Metadata>) -> Fingerprint {
+        let Some(metadata) = metadata else { return Fingerprint::Missing };
+        let (device, inode) = (metadata.dev(), metadata.ino());
+        if metadata.is_dir() {
+            return Fingerprint::Directory { device, inode };
+        }
+        let (modified, changed) =
+            ([metadata.mtime(), metadata.mtime_nsec()], [metadata.ctime(), metadata.ctime_nsec()]);
+        Fingerprint::File { device, inode, size: metadata.size(), modified, changed }
+    }
+
+    /// The fingerprint, if any later change to the file is sure to change it.
+    pub fn if_settled(self) -> Option<Fingerprint> {
+        let Fingerprint::File { changed: [seconds, nanoseconds], .. } = self else { return Some(self) };
+        let changed = UNIX_EPOCH + Duration::new(u64::try_from(seconds).ok()?, nanoseconds as u32);
+        SystemTime::now().duration_since(changed).is_ok_and(|age| age >= SETTLING).then_some(self)
+    }
+}

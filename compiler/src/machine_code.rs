@@ -1,0 +1,95 @@
+//! Compiles all that training ran. This thread makes the IR, in order, and every core runs Cranelift.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use thermos_codegen::{Backend, Compiled, Context, Cpu, Functions, Links, ObjectFile, Request, Work, translate};
+use thermos_vm::{Tier, Vm};
+
+use crate::profile::Training;
+use crate::tables::{CodeRow, Span};
+
+pub(crate) struct MachineCode {
+    pub(crate) index: Vec<u32>,
+    pub(crate) rows: Vec<CodeRow>,
+    pub(crate) metadata: Vec<u8>,
+    pub(crate) object: ObjectFile,
+    pub(crate) links: Links,
+}
+
+enum Job {
+    Function(thermos_vm::FunctionId),
+    Pattern { number: u32, wide: bool },
+}
+
+pub(crate) fn compile(
+    vm: &mut Vm,
+    training: &Training,
+    string_offsets: &[u32],
+    function_end: u32,
+    cpu: Option<Cpu>,
+    progress: &(dyn Fn(usize, usize) + Sync),
+) -> MachineCode {
+    // Another input may have the other width, so a pattern that ran gets both.
+    let patterns = (0..).zip(&training.patterns).filter(|(_, (_, has_run))| *has_run);
+    let patterns = [false, true].into_iter().flat_map(|wide| {
+        patterns
+            .clone()
+            .map(move |(row, &(number, _))| (function_end + row * 2 + u32::from(wide), Job::Pattern { number, wide }))
+    });
+    let functions = training.order.iter().map(|&function| (function.0, Job::Function(function)));
+    let jobs: Vec<(u32, Job)> = functions.chain(patterns).filter(|_| cpu.is_some()).collect();
+
+    let (backend, done) = (Backend::new(cpu.unwrap_or(Cpu::BASELINE)), AtomicUsize::new(0));
+    let results: Vec<OnceLock<Option<Compiled>>> = jobs.iter().map(|_| OnceLock::new()).collect();
+    let (mut links, mut functions) = (Links::new((0, 0)), Functions::trained(training.feedback.clone()));
+    let mut context =
+        Context { vm, links: &mut links, functions: &mut functions, string_offsets: Some(string_offsets) };
+    if !jobs.is_empty() {
+        rayon::in_place_scope_fifo(|scope| {
+            for ((_, job), result) in jobs.iter().zip(&results) {
+                let work = match *job {
+                    Job::Function(function) => {
+                        translate(&mut context, Request { function, loop_pc: None, tier: Tier::Optimized })
+                            .map(Work::Function)
+                    }
+                    Job::Pattern { number, wide } => {
+                        Some(Work::Pattern { program: context.vm.pattern(number).program.to_vec(), wide })
+                    }
+                };
+                let (backend, done, total) = (&backend, &done, jobs.len());
+                scope.spawn_fifo(move |_| {
+                    result.get_or_init(|| backend.compile(&work?, false));
+                    progress(done.fetch_add(1, Ordering::Relaxed) + 1, total);
+                });
+            }
+        });
+    }
+
+    let compiled: Vec<_> =
+        jobs.iter().zip(&results).filter_map(|(job, result)| Some((job, result.get()?.as_ref()?))).collect();
+    let object = ObjectFile::new(
+        &backend,
+        compiled.iter().map(|((place, job), compiled)| (symbol_name(vm, job, *place), *compiled)),
+    );
+    let (mut index, mut metadata) = (vec![0; function_end as usize + training.patterns.len() * 2], Vec::new());
+    let rows = (1..).zip(&compiled).zip(object.offsets()).map(|((number, ((place, _), compiled)), offset)| {
+        index[*place as usize] = number;
+        CodeRow {
+            code: Span::at(offset, compiled.code.len()),
+            metadata: Span::appended(&mut metadata, |out| out.extend(&compiled.metadata)),
+        }
+    });
+    MachineCode { rows: rows.collect(), index, metadata, object, links }
+}
+
+fn symbol_name(vm: &mut Vm, job: &Job, place: u32) -> String {
+    let name = match *job {
+        Job::Function(function) => {
+            let name = vm.function_header(function).trace_name;
+            vm.atom_text(name).replace('\0', "")
+        }
+        Job::Pattern { .. } => "pattern".into(),
+    };
+    format!("{name}#{place}")
+}

@@ -1,0 +1,156 @@
+//! A mapped image as the VM's stored code.
+
+use std::borrow::Cow;
+use std::cell::Cell;
+use std::ops::Range;
+use std::rc::Rc;
+
+use bytemuck::Pod;
+use thermos_bytecode::wire::Wire;
+use thermos_bytecode::{FunctionBody, FunctionHeader};
+use thermos_cache_format::{Image, Profile, Section, read_text, source_hash};
+use thermos_compiler::paths::Base;
+use thermos_compiler::tables::{CodeRow, FunctionRow, PatternRow};
+use thermos_compiler::{Cpu, ENGINE};
+use thermos_vm::{
+    Atom, AtomRows, Feedback, FunctionId, Goal, MachineCode, Place, ShapeRows, Stored, StoredCode, StoredSource,
+};
+
+use crate::{Load, Rejection};
+
+pub struct Program {
+    pub image: Image,
+    pub base: Base,
+    may_run_code: Cell<bool>,
+}
+
+impl Program {
+    pub fn new(image: Image, base: Base) -> Rc<Program> {
+        Rc::new(Program { image, base, may_run_code: Cell::new(false) })
+    }
+
+    /// What a load of it is, if all of it can be used.
+    pub fn load(&self) -> Load {
+        if self.image.directory.is_trained { Load::Hot } else { Load::Warm }
+    }
+
+    pub fn profile(&self) -> Option<Profile> {
+        Profile::from_bytes(self.image.section(Section::Profile)?).ok()
+    }
+
+    pub fn whole_text(&self, module: usize) -> Option<String> {
+        self.text(module as u32, 0..u32::MAX).map(|(_, text)| text)
+    }
+
+    /// Checks the tables that have no fallback.
+    pub(crate) fn stored(self: &Rc<Self>) -> Result<Stored, Rejection> {
+        let directory = &self.image.directory;
+        if directory.engine != ENGINE {
+            return Err(Rejection::EngineChanged);
+        }
+        let whole =
+            |section| self.rows(section, 0..self.image.size_of(section)).map(Cow::Borrowed).ok_or(Rejection::Damaged);
+        let cells =
+            self.rows(Section::AtomCells, 0..self.image.size_of(Section::AtomCells)).ok_or(Rejection::Damaged)?;
+        Ok(Stored {
+            code: self.clone(),
+            atoms: AtomRows {
+                cells: Cow::Borrowed(cells),
+                offsets: whole(Section::AtomOffsets)?,
+                index: whole(Section::AtomIndex)?,
+            },
+            shapes: ShapeRows {
+                rows: whole(Section::Shapes)?,
+                entries: whole(Section::ShapeEntries)?,
+                index: whole(Section::ShapeIndex)?,
+            },
+            cell_count: directory.cell_count,
+            column_count: directory.column_count,
+        })
+    }
+
+    pub(crate) fn enable_machine_code(&self) -> Result<(), Rejection> {
+        if !Cpu::has(Cpu(self.image.directory.cpu)) {
+            return Err(Rejection::Cpu);
+        }
+        self.may_run_code.set(self.image.make_executable());
+        if self.may_run_code.get() { Ok(()) } else { Err(Rejection::NoExecutableMemory) }
+    }
+
+    pub(crate) fn stored_source(&self, number: usize) -> Option<StoredSource> {
+        let module = self.image.modules().modules.get(number)?;
+        let (first, function_count) = (FunctionId(module.first_function.into()), module.function_count.into());
+        Some(StoredSource { number: number as u32, goal: Goal::from_bytes(&module.goal)?, first, function_count })
+    }
+
+    fn rows<T: Pod>(&self, section: Section, bytes: Range<usize>) -> Option<&'static [T]> {
+        let rows: &[T] = bytemuck::try_cast_slice(self.image.part(section, bytes)?).ok()?;
+        // SAFETY: only the VM gets these, and it holds the program, and so the mapping, for as long as it lives.
+        Some(unsafe { std::slice::from_raw_parts(rows.as_ptr(), rows.len()) })
+    }
+
+    fn row<T: Pod>(&self, section: Section, index: u32) -> Option<T> {
+        let start = index as usize * size_of::<T>();
+        self.rows(section, start..start + size_of::<T>()).map(|rows| rows[0])
+    }
+
+    fn bytecode(&self, function: FunctionId) -> Option<&'static [u8]> {
+        self.rows(Section::Bytecode, self.row::<FunctionRow>(Section::Functions, function.0)?.bytecode.range())
+    }
+
+    fn code_at(&self, place: u32) -> Option<MachineCode> {
+        let number = self.may_run_code.get().then(|| self.row::<u32>(Section::CodeIndex, place))??.checked_sub(1)?;
+        let row = self.row::<CodeRow>(Section::CodeRows, number)?;
+        Some(MachineCode {
+            code: self.rows(Section::Code, row.code.range())?,
+            metadata: self.rows(Section::Metadata, row.metadata.range())?,
+        })
+    }
+}
+
+// SAFETY: `stored` hands this to a VM only if this engine wrote the image, and every byte is checked before use.
+unsafe impl StoredCode for Program {
+    fn function_end(&self) -> u32 {
+        self.image.directory.function_end
+    }
+
+    fn find_text(&self, text: &str, goal: &Goal) -> Option<StoredSource> {
+        let modules = Some(self.image.modules()).filter(|modules| modules.has_generated())?;
+        self.stored_source(modules.find_generated(&source_hash(text, &goal.to_bytes()))?)
+    }
+
+    fn text(&self, source: u32, range: Range<u32>) -> Option<(Place, String)> {
+        let ([offset, line, column], text) =
+            read_text(&self.image, self.image.modules().modules.get(source as usize)?, range)?;
+        Some((Place { offset, line, column }, text))
+    }
+
+    fn header(&self, function: FunctionId) -> Option<FunctionHeader> {
+        Wire::read(&mut self.bytecode(function)?)
+    }
+
+    fn body(&self, function: FunctionId) -> Option<FunctionBody> {
+        <(FunctionHeader, FunctionBody)>::read(&mut self.bytecode(function)?).map(|(_, body)| body)
+    }
+
+    fn feedback(&self, function: FunctionId) -> Option<Feedback> {
+        Wire::read(
+            &mut self
+                .rows(Section::Feedback, self.row::<FunctionRow>(Section::Functions, function.0)?.feedback.range())?,
+        )
+    }
+
+    fn machine_code(&self, function: FunctionId) -> Option<MachineCode> {
+        self.code_at(function.0)
+    }
+
+    fn pattern(&self, source: Atom, flags: u8) -> Option<(u32, &'static [u32])> {
+        let patterns = self.rows::<PatternRow>(Section::Patterns, 0..self.image.size_of(Section::Patterns))?;
+        let number = patterns.binary_search_by_key(&(source.0, flags.into()), |row| (row.source, row.flags)).ok()?;
+        Some((number as u32, self.rows(Section::Programs, patterns[number].program.range())?))
+    }
+
+    fn pattern_code(&self, number: u32, wide: bool) -> Option<usize> {
+        self.code_at(self.function_end() + number * 2 + u32::from(wide)).map(|code| code.address())
+    }
+}
