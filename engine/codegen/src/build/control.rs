@@ -92,7 +92,8 @@ impl Builder<'_, '_> {
         if let Some(jumps) = self.outcome(test) {
             return if jumps { Err(self.jump(to)) } else { Ok(()) };
         }
-        match self.observe()?.bits & (TAKEN | NOT_TAKEN) {
+        // A test that may have run user code cannot be made again.
+        match if self.state.checkpoint.is_some() { self.observe()?.bits & (TAKEN | NOT_TAKEN) } else { 0 } {
             TAKEN => self.guard(test).and_then(|()| Err(self.jump(to))),
             NOT_TAKEN => self.guard_not(test),
             _ => {
