@@ -192,7 +192,7 @@ impl Op {
     }
 
     pub fn for_each_read(&self, mut visit: impl FnMut(Reg)) {
-        if matches!(self, Op::Resume {}) {
+        if matches!(self, Op::Resume {} | Op::Resumed { .. }) {
             visit(Reg::NEW_TARGET);
         }
         self.for_each_operand(|operand| match operand {

@@ -154,7 +154,7 @@ impl Builder<'_, '_> {
         match (self.rep(node), self.as_int(node)) {
             (_, Some(int)) => Ok(self.int(int)),
             (Rep::Int, _) => Ok(node),
-            (Rep::Double, _) => Ok(self.add_int(Op::DoubleToInt(Some(self.exit())), &[node])),
+            (Rep::Double, _) => Ok(self.add_int(Op::DoubleToInt((self.types(node) != Types::INT).then(|| self.exit())), &[node])),
             _ if self.graph[node].op == Op::Box => self.expect_int(self.graph[node].inputs[0]),
             _ => self.expect(node, Types::INT).map(|node| self.add_int(Op::Narrow, &[node])),
         }
@@ -312,24 +312,20 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn guard(&mut self, test: NodeId) -> Flow {
-        self.guard_to(test, self.exit())
+        match self.outcome(test) {
+            Some(true) => {}
+            Some(false) => return Err(self.leave()),
+            None => {
+                self.add_effect(Op::Guard(self.exit()), &[test]);
+                self.learn(test, true);
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn guard_not(&mut self, test: NodeId) -> Flow {
         let opposite = self.not(test);
         self.guard(opposite)
-    }
-
-    pub(super) fn guard_to(&mut self, test: NodeId, exit: ExitId) -> Flow {
-        match self.outcome(test) {
-            Some(true) => {}
-            Some(false) => return Err(self.end_block(End::Exit(exit))),
-            None => {
-                self.add_effect(Op::Guard(exit), &[test]);
-                self.learn(test, true);
-            }
-        }
-        Ok(())
     }
 
     /// Guards that a fuse is intact, unless it is not. Then this says so, and the caller takes the general path.
