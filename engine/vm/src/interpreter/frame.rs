@@ -13,7 +13,7 @@ pub(crate) struct Frame {
     pub(crate) at: *const Instruction,
     /// The receiver under `new`, which replaces a result that is no object. Else empty.
     pub(crate) constructed: Value,
-    /// How far up the mapping the interpreter that runs this frame has its own, native one.
+    /// How far up the mapping the native stack was when the interpreter that runs this frame was entered.
     native_offset: u32,
     /// The caller's register for the result, unless this frame returns to Rust.
     pub(crate) result: Reg,
@@ -66,12 +66,17 @@ impl Vm {
         if frame as usize > self.table::<u8>(layout::FRAMES_END - LARGEST, 0) as usize {
             return Err(self.stack_overflow());
         }
+        let native_offset = match result {
+            // SAFETY: a frame with a register for its result has a caller, in the same run of the interpreter.
+            Some(_) => unsafe { (*self.core.frame).native_offset },
+            None => (crate::vm::stack_pointer() - self.heap.base()) as u32,
+        };
         let header = Frame {
             previous: self.core.frame,
             code,
             at: code.instructions.as_ptr(),
             constructed: Value::EMPTY,
-            native_offset: (crate::vm::stack_pointer() - self.table::<u8>(0, 0) as usize) as u32,
+            native_offset,
             result: result.unwrap_or(Reg::UNDEFINED),
             returns_to_rust: result.is_none(),
             is_replaced: false,

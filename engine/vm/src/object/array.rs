@@ -80,7 +80,7 @@ impl Vm {
     }
 
     #[inline(always)]
-    fn array_capacity(&self, array: Object) -> usize {
+    pub(super) fn array_capacity(&self, array: Object) -> usize {
         assert_eq!(array.kind(), Kind::Array);
         // SAFETY: checked above.
         unsafe { array.cell().read::<u32>(Object::ARRAY_CAPACITY) as usize }

@@ -9,6 +9,9 @@ use crate::{Attributes, Fuse, Property, ShapeFlags, Slot, Table, Vm};
 /// The most elements that are stored densely.
 pub(super) const MAX_DENSE: usize = 1 << 27;
 
+/// A table takes about six words an element, so dense storage is no larger while one in this many is used.
+const SPARSENESS: usize = 8;
+
 impl Vm {
     #[inline(always)]
     pub(crate) fn elements_address(&self, object: Object) -> usize {
@@ -120,7 +123,10 @@ impl Vm {
             return true;
         }
         let allowed_gap = if object.kind() == Kind::Array { 16384 } else { 1024 };
-        if index >= (2 * length + allowed_gap).min(MAX_DENSE) {
+        // Counting takes as long as the copy that growing makes. It keeps keys such as 1, 2, 4, 8 from doubling on.
+        let grows_with_gap = index > length.max(allowed_gap) && (object.kind() != Kind::Array || index >= self.array_capacity(object));
+        let used = || self.dense_elements(object).iter().filter(|value| !value.is_empty()).count();
+        if index >= MAX_DENSE || grows_with_gap && index >= used() * SPARSENESS + allowed_gap {
             return false;
         }
         if object.kind() == Kind::Array {
@@ -154,12 +160,11 @@ impl Vm {
         table
     }
 
-    /// A table takes about six words an element, so one that is an eighth full is better off dense.
     fn make_dense_if_full(&mut self, object: Object, table: Table) {
         let last = table.entries().map(|(_, entry)| entry.hash as usize).max().unwrap_or(0);
         let length = object.array_length().map_or(last + 1, |length| length as usize);
         let is_plain = table.entries().all(|(_, entry)| entry.attributes() == Attributes::DATA);
-        if length > (table.len() * 8).min(MAX_DENSE) || !is_plain || !self.may_be_dense(object) {
+        if length > (table.len() * SPARSENESS).min(MAX_DENSE) || !is_plain || !self.may_be_dense(object) {
             return;
         }
         let storage = self.new_storage_of_at_least(length);
