@@ -29,10 +29,10 @@ pub fn build(vm: &mut Vm) -> Object {
 /// <https://tc39.es/ecma262/#sec-%throwtypeerror%>
 fn build_thrower(vm: &mut Vm) -> Object {
     let thrower = vm.define_function(Intrinsic::ThrowTypeError, "", 0, |vm, this, _| {
-        // On the web, a sloppy function may be asked for its `caller` and `arguments`.
+        // On the web, a sloppy function may be asked for its `caller` and `arguments`. Frames keep neither.
         let kind = this.as_callable().map(|function| function.flags() - FunctionFlags::TAKES_NEW_TARGET);
         if kind == Some(FunctionFlags::CONSTRUCTOR) {
-            return Ok(Value::NULL);
+            return Ok(Value::UNDEFINED);
         }
         Err(vm.type_error(
             "'caller', 'callee', and 'arguments' properties may not be accessed on strict mode functions or the \

@@ -81,6 +81,8 @@ crate::operand::byte_enum! {
         InitializeGlobal,
         /// `(name, value)`: gives a function in a block to the global variable, unless a `let` has the name.
         SetGlobalVariable,
+        /// `(name)`: whether there is such a global.
+        HasGlobal,
         /// `(name)`: whether the binding is gone.
         DeleteGlobal,
         /// `()`: an object for the variables that eval code declares.

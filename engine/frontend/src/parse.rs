@@ -34,6 +34,7 @@ pub fn parser<'a>(arena: &'a Allocator, text: &'a str, goal: &Goal) -> Parser<'a
         // This lets `new.target` and `return` through, and the analysis judges them.
         Goal::CommonJs | Goal::DirectEval(_) => SourceType::cjs(),
         Goal::Script | Goal::IndirectEval | Goal::Function { .. } => SourceType::script(),
+        Goal::Escaped { goal, .. } => return parser(arena, text, goal),
     };
     Parser::new(arena, text, source_type)
 }

@@ -158,7 +158,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
         let quasis = it.quasi.quasis.iter();
         let strings = TemplateStrings {
             cooked: quasis.clone().map(|quasi| Some(Text::of_template(quasi)?.units())).collect(),
-            raw: quasis.map(|quasi| quasi.value.raw.encode_utf16().collect()).collect(),
+            raw: quasis.map(|quasi| self.analysis.raw_text(quasi)).collect(),
         };
         let cache = number_of(&it.node_id);
         let object = self.load_unchecked(cache, None);

@@ -155,8 +155,10 @@ impl<'e, 'a> Emitter<'e, 'a> {
         self.code.position = expression.span().start;
         match expression {
             Expression::RegExpLiteral(it) => {
-                let (flags, source) =
-                    (crate::text::regexp_flags(it).unwrap_or_default().bits(), self.atom(&it.regex.pattern.text));
+                let (flags, source) = (
+                    crate::text::regexp_flags(it).unwrap_or_default().bits(),
+                    self.names.intern_utf16(&self.analysis.pattern_text(it)),
+                );
                 self.produce(self.mark(), dst, |dst| Op::NewRegExp { flags, dst, source })
             }
             Expression::BigIntLiteral(it) => {

@@ -296,10 +296,25 @@ impl<'e, 'a> Emitter<'e, 'a> {
                 let old = self.load(place, mark, None);
                 self.binary_step(operator, old, &it.right, position, mark, staging)
             }
-            None => self.evaluate(&it.right, staging),
+            None => match place {
+                Place::Variable(variable) if self.strict && variable.reference.binding.is_none() => {
+                    self.value_for_global(variable, &it.right, staging)
+                }
+                _ => self.evaluate(&it.right, staging),
+            },
         };
         self.code.position = position;
         self.store(place, value);
+        value
+    }
+
+    /// Strict code may not assign to a global that came to be only while the value was computed.
+    fn value_for_global(&mut self, variable: Variable<'e, 'a>, value: &'e Expression<'a>, dst: Destination) -> Reg {
+        let name = self.string(variable.name, None);
+        let (existed, value) = (self.runtime(Routine::HasGlobal, &[name], Some(name)), self.evaluate(value, dst));
+        self.code.position = variable.position;
+        let message = format!("{} is not defined", variable.name);
+        self.only_if(existed, Test::True, false, |this| this.throw_new(Routine::NewReferenceError, &message));
         value
     }
 

@@ -100,8 +100,9 @@ pub struct Builder<'a> {
 }
 
 pub fn analyze<'a>(arena: &'a Allocator, program: &'a Program<'a>, goal: &Goal) -> Result<Analysis<'a>, SyntaxError> {
+    let (goal, escapes) = goal.unescaped();
     let mut builder = Builder {
-        out: Analysis { source: program.source_text, ..Analysis::default() },
+        out: Analysis { source: program.source_text, escapes: escapes.to_vec(), ..Analysis::default() },
         arena,
         at: Context { function: OUTSIDE, ..Context::default() },
         is_module: *goal == Goal::Module,

@@ -348,7 +348,7 @@ impl<'a> VisitJs<'a> for Builder<'a> {
         let Some(flags) = crate::text::regexp_flags(it) else {
             return self.fail(it.span.start, "Invalid regular expression flags");
         };
-        let units: Vec<u16> = it.regex.pattern.text.encode_utf16().collect();
+        let units = self.out.pattern_text(it);
         if let Err(error) = thermos_regexp::check(thermos_regexp::Text::Utf16(&units), flags) {
             self.fail(it.span.start, format!("Invalid regular expression: {}: {error}", it.regex));
         }

@@ -348,6 +348,7 @@ impl<'a> Builder<'a> {
         flags.set(FunctionFlags::TAKES_NEW_TARGET, self.is_module);
         let mut receiver = Some(Receiver { in_function: *goal == Goal::CommonJs, ..Receiver::default() });
         let kind = match goal {
+            Goal::Escaped { goal, .. } => return self.top_level(program, goal),
             Goal::Script => ScopeKind::Script,
             Goal::Module => ScopeKind::Module,
             Goal::CommonJs => ScopeKind::Function,

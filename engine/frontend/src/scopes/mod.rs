@@ -253,6 +253,8 @@ pub struct Class {
 #[derive(Default)]
 pub struct Analysis<'a> {
     pub source: &'a str,
+    /// See [`crate::Goal::Escaped`].
+    escapes: Vec<u32>,
     pub scopes: Vec<Scope>,
     pub bindings: Vec<Binding<'a>>,
     pub references: Vec<Reference>,
@@ -284,6 +286,31 @@ impl<'a> Analysis<'a> {
 
     pub fn reference(&self, node: &Cell<NodeId>) -> &Reference {
         &self.references[number_of(node) as usize]
+    }
+
+    /// A part of the source as it was before any lone surrogate in it was escaped.
+    fn original_text(&self, span: Span) -> Vec<u16> {
+        let (mut units, mut done) = (Vec::new(), span.start as usize);
+        let escapes = &self.escapes[self.escapes.partition_point(|&start| start < span.start)..];
+        for start in escapes.iter().take_while(|&&start| start < span.end).map(|&start| start as usize) {
+            units.extend(self.source[done..start].encode_utf16());
+            done = start + "udXXX".len() + usize::from(self.source[start..].starts_with('\\'));
+            units.extend(u16::from_str_radix(&self.source[done - 4..done], 16));
+        }
+        units.extend(self.source[done..span.end as usize].encode_utf16());
+        units
+    }
+
+    pub fn pattern_text(&self, literal: &ast::RegExpLiteral<'a>) -> Vec<u16> {
+        self.original_text(Span::sized(literal.span.start + 1, literal.regex.pattern.text.len() as u32))
+    }
+
+    /// The raw text of a part of a template, in which every line ends with a line feed.
+    pub fn raw_text(&self, element: &ast::TemplateElement<'a>) -> Vec<u16> {
+        let (mut units, [feed, carriage]) = (self.original_text(element.span), [b'\n', b'\r'].map(u16::from));
+        let mut previous = 0;
+        units.retain(|&unit| (std::mem::replace(&mut previous, unit), unit) != (carriage, feed));
+        units.into_iter().map(|unit| if unit == carriage { feed } else { unit }).collect()
     }
 
     /// Whether code in `span` may assign to the binding.

@@ -129,6 +129,10 @@ impl Vm {
                 nothing!(self.initialize_global_lexical(name, values[1]))
             }
             R::SetGlobalVariable => nothing!(self.set_global_variable(values[0], values[1])?),
+            R::HasGlobal => {
+                let name = self.binding_name(values[0]);
+                (self.global_lexical(name).is_some() || self.has_property(self.global(), name.into())?).into()
+            }
             R::DeleteGlobal => {
                 let name = self.binding_name(values[0]);
                 (self.global_lexical(name).is_none() && self.delete(self.global(), name.into())?).into()
