@@ -21,6 +21,8 @@ crate::operand::byte_enum! {
         NewReferenceError,
         /// `(message)`: a RangeError to throw.
         NewRangeError,
+        /// `(result)`: the error for a derived constructor that gives no object, in its caller's realm.
+        NewConstructorError,
 
         /// `(array, values...)`: appends to an array that no user code has seen. An empty value makes a hole.
         ArrayAppend,
@@ -34,7 +36,8 @@ crate::operand::byte_enum! {
         CopyProperties,
         /// `(source, excluded)`: a new object with the properties whose keys are not in that array.
         RestProperties,
-        /// `(value, name)`: the TypeError for destructuring a nullish value. `name` may be undefined.
+        /// `(value, what)`: the TypeError for destructuring a nullish value. `what` is like `property 'a' of 'b`, and
+        /// ends at the quote if the source has no name for the value.
         NewDestructuringError,
         /// `(object, value)`: `__proto__: value` in a literal.
         SetLiteralPrototype,

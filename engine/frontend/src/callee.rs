@@ -18,6 +18,16 @@ pub fn describe_callee(source: &str, position: u32) -> String {
     chain_ending(source[..before.len() + name].trim_end().trim_end_matches("?."))
 }
 
+/// The variable or property whose last name is at `position`, if that is the whole of an operand.
+pub fn describe_operand(source: &str, position: u32) -> Option<String> {
+    let rest = source
+        .get(position as usize..)
+        .filter(|rest| rest.starts_with(|first| is_name(first) && !first.is_numeric()))?;
+    let after = rest.trim_start_matches(is_name).trim_start_matches(' ');
+    (after.is_empty() || after.starts_with([')', ']', '}', ',', ';', '\r', '\n']))
+        .then(|| describe_callee(source, position))
+}
+
 /// Describes the member and call chain that `text` ends with.
 fn chain_ending(mut text: &str) -> String {
     let mut parts = Vec::new();

@@ -9,7 +9,7 @@
 //! | CommonJS | `exports` | the five of Node | | what it returns |
 //! | dynamic function | | | | the function |
 //! | module | its record | | | suspends once its scope is made; see `Routine::DeclareModule` |
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod call_targets;
 mod callee;
@@ -17,18 +17,20 @@ mod describe;
 mod emit;
 mod goal;
 mod header;
+mod memory;
 mod nesting;
 mod parse;
 mod scopes;
 pub mod tables;
 mod text;
+mod wording;
 
 use std::sync::Arc;
 
 use oxc_allocator::Allocator;
 use thermos_bytecode::{Atom, FunctionBody, FunctionHeader, FunctionId};
 
-pub use callee::describe_callee;
+pub use callee::{describe_callee, describe_operand};
 pub use describe::{describe_ast, describe_tokens};
 pub use goal::Goal;
 use scopes::Analysis;
@@ -88,7 +90,7 @@ impl Unit {
 
     /// With `natives`, `%Name(x)` calls the global `%Name`.
     pub fn parse_with_natives(text: Arc<String>, goal: &Goal, natives: bool) -> Result<Unit, SyntaxError> {
-        let storage = Storage { text, arena: Allocator::new() };
+        let storage = Storage { arena: memory::arena_for(&text), text };
         Parsed::try_new(storage, |storage| parse::analyze(&storage.arena, &storage.text, goal, natives)).map(Unit)
     }
 

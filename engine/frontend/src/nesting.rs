@@ -18,6 +18,7 @@ const PREFIX_BYTES: usize = 1 << 10;
 /// What an open bracket costs, in prefixes.
 const BRACKET: u32 = 4;
 const MAX_PREFIXES: u32 = 150_000;
+/// A caller is taken to have this much stack left.
 const SPARE_BYTES: usize = 256 << 10;
 
 /// Runs a pass over code that nests `depth` levels.
@@ -37,7 +38,8 @@ pub fn with_stack_for<T>(text: &str, parse: impl FnOnce() -> T) -> Result<T, Syn
     }
     let parser = Scanner::default().deepest(text.as_bytes())? as usize * PREFIX_BYTES;
     let analysis = text.len().min(MAX_DEPTH as usize) * LEVEL_BYTES;
-    Ok(stacker::grow(SPARE_BYTES + parser.max(analysis), parse))
+    let needed = parser.max(analysis);
+    Ok(if needed <= SPARE_BYTES { parse() } else { stacker::grow(SPARE_BYTES + needed, parse) })
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]

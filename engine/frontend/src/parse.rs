@@ -43,7 +43,9 @@ pub fn checked<C: ParserConfig>(parser: Parser<'_, C>) -> Result<ParserReturn<'_
     let parsed = parser.parse();
     let errors = parsed.diagnostics.iter().map(|error| {
         let label = error.labels.iter().find(|label| label.primary()).or(error.labels.first());
-        SyntaxError { message: error.message.to_string(), offset: label.map_or(0, |label| label.offset()) }
+        let offset = label.map_or(0, |label| label.offset());
+        let rest = parsed.program.source_text.get(offset as usize..).unwrap_or_default();
+        SyntaxError { message: crate::wording::as_in_v8(&error.message, rest), offset }
     });
     errors.min_by_key(|error| error.offset).map_or(Ok(parsed), Err)
 }

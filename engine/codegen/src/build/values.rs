@@ -154,7 +154,9 @@ impl Builder<'_, '_> {
         match (self.rep(node), self.as_int(node)) {
             (_, Some(int)) => Ok(self.int(int)),
             (Rep::Int, _) => Ok(node),
-            (Rep::Double, _) => Ok(self.add_int(Op::DoubleToInt((self.types(node) != Types::INT).then(|| self.exit())), &[node])),
+            (Rep::Double, _) => {
+                Ok(self.add_int(Op::DoubleToInt((self.types(node) != Types::INT).then(|| self.exit())), &[node]))
+            }
             _ if self.graph[node].op == Op::Box => self.expect_int(self.graph[node].inputs[0]),
             _ => self.expect(node, Types::INT).map(|node| self.add_int(Op::Narrow, &[node])),
         }

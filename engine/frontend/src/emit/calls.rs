@@ -51,6 +51,14 @@ impl<'e, 'a> Emitter<'e, 'a> {
         (self.stable(function, ast::Span::new(callee.span().end, end)), place.this())
     }
 
+    /// Where an error about a value points. For a variable or a property, the VM reads its name from there.
+    pub(super) fn operand_position(operand: &Expression<'a>) -> u32 {
+        match operand {
+            Expression::StaticMemberExpression(member) => member.property.span.start,
+            _ => operand.span().start,
+        }
+    }
+
     /// V8 shows a call at the name of its callee, or else at its parenthesis.
     fn call_position(&self, callee: &Expression<'a>) -> u32 {
         match callee {

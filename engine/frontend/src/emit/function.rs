@@ -229,13 +229,16 @@ impl<'e, 'a> Emitter<'e, 'a> {
 
     /// What a derived constructor gives for `return value`.
     fn constructed(&mut self, value: Reg) -> Reg {
+        let fail = |this: &mut Self| this.throw_made(Routine::NewConstructorError, &[value]);
         if value != Reg::UNDEFINED {
             self.only_if(value, Test::Object, true, |this| this.emit(Op::Return { src: value }));
-            self.only_if(value, Test::Undefined, false, |this| {
-                this.throw_new(Routine::NewTypeError, "Derived constructors may only return object or undefined");
-            });
+            self.only_if(value, Test::Undefined, false, fail);
         }
-        self.this(self.code.position, None)
+        let this = self.unbound_this();
+        if !self.is_this_bound(self.code.position) {
+            self.only_if(this, Test::Empty, true, fail);
+        }
+        this
     }
 
     pub(super) fn closure(&mut self, index: u32, dst: super::Destination) -> Reg {

@@ -69,7 +69,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
             self.scoped(|this| match *next {
                 Element::Spread(spread) => {
                     let iterable = this.value(&spread.argument);
-                    this.code.position = spread.argument.span().start;
+                    this.code.position = Self::operand_position(&spread.argument);
                     this.perform(Routine::ArraySpread, &[array, iterable]);
                 }
                 _ => {

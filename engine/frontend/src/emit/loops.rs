@@ -81,7 +81,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
             }
             _ => self.scoped(|this| this.value(right)),
         };
-        self.code.position = right.span().start;
+        self.code.position = Self::operand_position(right);
         subject
     }
 

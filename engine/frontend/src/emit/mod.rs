@@ -54,6 +54,8 @@ struct Emitter<'e, 'a> {
     loop_labels: Vec<&'a str>,
     /// Where an optional chain goes when it is cut short.
     chain_exit: Option<Label>,
+    /// The expression whose value the next pattern takes apart, for errors to name.
+    destructured: Option<&'e oxc_ast::ast::Expression<'a>>,
     /// The completion value of a script or of eval code.
     completion: Option<Reg>,
     /// What `using` adds to.
@@ -95,6 +97,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
             controls: Vec::new(),
             loop_labels: Vec::new(),
             chain_exit: None,
+            destructured: None,
             completion: None,
             resources: Reg::UNDEFINED,
             coroutine: Reg::UNDEFINED,

@@ -9,6 +9,7 @@ use super::Emitter;
 use super::control::OpenIterator;
 use super::places::Place;
 use super::variables::Variable;
+use crate::describe_operand;
 use crate::text::Text;
 
 #[derive(Clone, Copy)]
@@ -180,11 +181,19 @@ impl<'e, 'a> Emitter<'e, 'a> {
     ) {
         let mark = self.mark();
         let source = self.stable(source, span);
-        self.code.position = span.start;
+        let described = self
+            .destructured
+            .take()
+            .and_then(|value| describe_operand(self.analysis.source, Self::operand_position(value)));
+        self.code.position =
+            if let Some((Key::Named(_, position), _)) = parts.first() { *position } else { span.start };
         self.only_if(source, Test::Nullish, true, |this| {
-            let name =
-                if let Some((Key::Named(name, _), _)) = parts.first() { this.text(name, None) } else { Reg::UNDEFINED };
-            this.throw_made(Routine::NewDestructuringError, &[source, name]);
+            let property = match parts.first() {
+                Some((Key::Named(name, _), _)) => format!("property '{}' of ", name.text),
+                _ => String::new(),
+            };
+            let what = this.string(&format!("{property}'{}", described.as_deref().unwrap_or_default()), None);
+            this.throw_made(Routine::NewDestructuringError, &[source, what]);
         });
         let taken = rest.map(|_| self.empty_array());
         for (key, part) in parts {
@@ -224,7 +233,8 @@ impl<'e, 'a> Emitter<'e, 'a> {
         span: ast::Span,
     ) {
         let (mark, iterator, next) = (self.mark(), self.temporary(), self.temporary());
-        self.emit_at(span.start, Op::IteratorOpen { iterator: Out(iterator), next: Out(next), src });
+        let position = self.destructured.take().map_or(span.start, Self::operand_position);
+        self.emit_at(position, Op::IteratorOpen { iterator: Out(iterator), next: Out(next), src });
         let step = |value: Reg, done: Label| Op::IteratorStep { dst: Out(value), iterator, next: InOut(next), done };
         if rest.is_none() && parts.len() <= 16 && parts.iter().flatten().all(|part| self.is_quiet(*part)) {
             self.quiet_array_pattern(&parts, iterator, next);

@@ -271,6 +271,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
         let Some(target) = it.left.as_simple_assignment_target() else {
             let value = self.value(&it.right);
             let value = self.stable(value, it.left.span());
+            self.destructured = Some(&it.right);
             self.assign_pattern(it.left.to_assignment_target_pattern(), value);
             return value;
         };

@@ -111,8 +111,9 @@ impl<'e, 'a> Emitter<'e, 'a> {
 
     fn declarator(&mut self, declaration: &VariableDeclaration<'a>, target: Target<'e, 'a>, value: &'e Expression<'a>) {
         let Target::Variable(variable) = target else {
-            let value = self.value(value);
-            return self.assign_value(target, value);
+            let source = self.value(value);
+            self.destructured = Some(value);
+            return self.assign_value(target, source);
         };
         let place = self.variable_place(variable);
         let value = match self.fresh_register(variable) {

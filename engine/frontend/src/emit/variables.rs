@@ -15,9 +15,6 @@ pub struct Variable<'e, 'a> {
     pub reference: &'e Reference,
 }
 
-const NO_SUPER_CALL: &str =
-    "Must call super constructor in derived class before accessing 'this' or returning from derived constructor";
-
 impl<'e, 'a> Emitter<'e, 'a> {
     pub(super) fn variable(&self, identifier: &oxc_ast::ast::IdentifierReference<'a>) -> Variable<'e, 'a> {
         let reference = self.analysis.reference(&identifier.node_id);
@@ -221,24 +218,30 @@ impl<'e, 'a> Emitter<'e, 'a> {
         self.code.bind(done);
     }
 
+    pub(super) fn is_this_bound(&self, position: u32) -> bool {
+        !self.receiver.derived || self.function.owns_receiver && position >= self.receiver.this_ready.saturating_sub(1)
+    }
+
+    /// `this`, or empty before `super(...)`.
+    pub(super) fn unbound_this(&mut self) -> Reg {
+        self.load_binding(self.receiver.this.unwrap_or_default(), false, None)
+    }
+
     pub(super) fn this(&mut self, position: u32, dst: Destination) -> Reg {
-        let Some(id) = self.receiver.this else { return Reg::UNDEFINED };
-        if !self.receiver.derived
-            || self.function.owns_receiver && position >= self.receiver.this_ready.saturating_sub(1)
-        {
+        let id = self.receiver.this.unwrap_or_default();
+        if self.is_this_bound(position) {
             return self.load_unchecked(id, dst);
         }
-        let this = self.load_binding(id, false, None);
-        self.code.position = position;
-        self.only_if(this, Test::Empty, true, |this| this.throw_new(Routine::NewReferenceError, NO_SUPER_CALL));
-        this
+        let (src, name) = (self.load_unchecked(id, None), self.atom("this"));
+        self.emit_at(position, Op::CheckInitialized { src, name });
+        src
     }
 
     /// Binds `this` after `super(...)`.
     pub(super) fn bind_this(&mut self, instance: Reg) {
         let Some(id) = self.receiver.this else { return };
         self.scoped(|this| {
-            let before = this.load_binding(id, false, None);
+            let before = this.unbound_this();
             this.only_if(before, Test::Empty, false, |this| {
                 this.throw_new(Routine::NewReferenceError, "Super constructor may only be called once");
             });

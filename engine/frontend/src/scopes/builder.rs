@@ -12,6 +12,7 @@ use thermos_bytecode::Reg;
 
 use super::{Access, Analysis, Binding, BindingId, BindingKind, Owner, Reference, ReferenceId};
 use super::{OUTSIDE, Scope, ScopeId, ScopeKind, Storage};
+use crate::memory::table_for;
 use crate::text::Text;
 use crate::{Goal, SyntaxError, nesting};
 
@@ -102,7 +103,15 @@ pub struct Builder<'a> {
 pub fn analyze<'a>(arena: &'a Allocator, program: &'a Program<'a>, goal: &Goal) -> Result<Analysis<'a>, SyntaxError> {
     let (goal, escapes) = goal.unescaped();
     let mut builder = Builder {
-        out: Analysis { source: program.source_text, escapes: escapes.to_vec(), ..Analysis::default() },
+        out: Analysis {
+            source: program.source_text,
+            escapes: escapes.to_vec(),
+            references: table_for(program.source_text, 8),
+            bindings: table_for(program.source_text, 48),
+            scopes: table_for(program.source_text, 96),
+            functions: table_for(program.source_text, 192),
+            ..Analysis::default()
+        },
         arena,
         at: Context { function: OUTSIDE, ..Context::default() },
         is_module: *goal == Goal::Module,

@@ -248,7 +248,11 @@ impl Vm {
     }
 
     fn private_slot(&mut self, object: Object, name: Atom, missing: &str) -> JsResult<Slot> {
-        self.named_slot(object, name).ok_or_else(|| self.type_error(&missing.replace("{}", &self.atom_text(name))))
+        self.named_slot(object, name).ok_or_else(|| match self.atom_text(name) {
+            field if field.starts_with('#') => self.type_error(&missing.replace("{}", &field)),
+            // The brand of private methods has the name of its class.
+            class => self.type_error(&format!("Receiver must be an instance of class {class}")),
+        })
     }
 
     /// `[[Set]]` of a name, with the object as the receiver.

@@ -124,7 +124,8 @@ impl Vm {
         }
         let allowed_gap = if object.kind() == Kind::Array { 16384 } else { 1024 };
         // Counting takes as long as the copy that growing makes. It keeps keys such as 1, 2, 4, 8 from doubling on.
-        let grows_with_gap = index > length.max(allowed_gap) && (object.kind() != Kind::Array || index >= self.array_capacity(object));
+        let grows_with_gap =
+            index > length.max(allowed_gap) && (object.kind() != Kind::Array || index >= self.array_capacity(object));
         let used = || self.dense_elements(object).iter().filter(|value| !value.is_empty()).count();
         if index >= MAX_DENSE || grows_with_gap && index >= used() * SPARSENESS + allowed_gap {
             return false;

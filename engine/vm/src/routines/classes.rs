@@ -2,7 +2,7 @@
 
 use thermos_heap::{Kind, Object, Value};
 
-use crate::{Attributes, Descriptor, Intrinsic, JsResult, Vm, names};
+use crate::{Activation, Attributes, Descriptor, Intrinsic, JsResult, Vm, names};
 
 impl Vm {
     /// <https://tc39.es/ecma262/#sec-setfunctionname>
@@ -48,6 +48,21 @@ impl Vm {
             self.set_prototype_field(constructor, Some(parent));
         }
         Ok(prototype)
+    }
+
+    pub(super) fn constructor_error(&mut self, result: Value) -> Value {
+        let realm = self.stack_frames(2, None).get(1).map_or(self.realm_id(), |caller| match caller.activation {
+            Activation::Script { function, .. } => self.source_of(function).realm,
+            Activation::Native(native) => self.realm_of(native),
+        });
+        self.in_realm(realm, |vm| {
+            let this = vm.name("this");
+            let throw = match result {
+                Value::UNDEFINED => vm.uninitialized(this),
+                _ => vm.type_error("Derived constructors may only return object or undefined"),
+            };
+            vm.catch(throw)
+        })
     }
 
     pub(super) fn define_method(&mut self, object: Object, key: Value, method: Value) -> JsResult<()> {

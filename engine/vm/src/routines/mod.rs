@@ -74,6 +74,7 @@ impl Vm {
             R::NewTypeError => self.error_from(Intrinsic::TypeErrorPrototype, values[0])?,
             R::NewReferenceError => self.error_from(Intrinsic::ReferenceErrorPrototype, values[0])?,
             R::NewRangeError => self.error_from(Intrinsic::RangeErrorPrototype, values[0])?,
+            R::NewConstructorError => self.constructor_error(values[0]),
 
             R::ArrayAppend => nothing!(self.append(given.object(0), &values[1..])),
             R::ArraySpread => nothing!(self.spread_into(given.object(0), values[1])?),

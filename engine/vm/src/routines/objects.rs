@@ -107,10 +107,10 @@ impl Vm {
         Ok(rest)
     }
 
-    pub(super) fn destructuring_error(&mut self, value: Value, name: Value) -> Value {
-        let value = self.describe(value);
-        let what = if name.is_undefined() { String::new() } else { format!("property '{}' of ", self.describe(name)) };
-        self.new_error(Intrinsic::TypeErrorPrototype, &format!("Cannot destructure {what}'{value}' as it is {value}."))
+    pub(super) fn destructuring_error(&mut self, value: Value, what: Value) -> Value {
+        let (value, what) = (self.describe(value), self.describe(what));
+        let name = if what.ends_with('\'') { &value } else { "" };
+        self.new_error(Intrinsic::TypeErrorPrototype, &format!("Cannot destructure {what}{name}' as it is {value}."))
             .into()
     }
 
