@@ -19,6 +19,12 @@ lazy_globals! {
     "encodeURI" EncodeUri "encodeURIComponent" EncodeUriComponent "escape" Escape "unescape" Unescape "eval" Eval
     "isFinite" IsFinite "isNaN" IsNaN "SuppressedError" SuppressedError "DisposableStack" DisposableStack
     "AsyncDisposableStack" AsyncDisposableStack
+    "ArrayBuffer" ArrayBuffer "SharedArrayBuffer" SharedArrayBuffer "Atomics" Atomics "Uint8Array" Uint8Array
+    "Int8Array" Int8Array "Uint16Array" Uint16Array "Int16Array" Int16Array "Uint32Array" Uint32Array
+    "Int32Array" Int32Array "BigUint64Array" BigUint64Array "BigInt64Array" BigInt64Array
+    "Uint8ClampedArray" Uint8ClampedArray "Float32Array" Float32Array "Float64Array" Float64Array
+    "Float16Array" Float16Array "DataView" DataView "BigInt" BigInt "FinalizationRegistry" FinalizationRegistry
+    "WeakRef" WeakRef
 }
 
 pub fn initialize_realm(vm: &mut Vm) {

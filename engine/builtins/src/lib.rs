@@ -4,6 +4,8 @@
 //! built-in reads like the specification, with any fast path in a function of its own behind one guard.
 
 mod array;
+mod bigint;
+mod binary;
 mod boolean;
 mod collections;
 mod date;
@@ -28,6 +30,7 @@ mod support;
 mod symbol;
 pub mod test262;
 mod uri;
+mod weak_ref;
 
 use thermos_vm::{Intrinsic, Library, Vm};
 
@@ -61,6 +64,13 @@ fn build(vm: &mut Vm, intrinsic: Intrinsic) {
         Intrinsic::IteratorHelperPrototype => iterator::helper::build(vm),
         Intrinsic::WrapForValidIteratorPrototype => iterator::build_wrapper(vm),
         Intrinsic::ArrayIteratorPrototype => array::iterator::build(vm),
+        Intrinsic::BigInt | Intrinsic::BigIntPrototype => bigint::build(vm),
+        Intrinsic::WeakRef | Intrinsic::WeakRefPrototype => weak_ref::build(vm),
+        Intrinsic::FinalizationRegistry | Intrinsic::FinalizationRegistryPrototype => weak_ref::build_registry(vm),
+        Intrinsic::Atomics => binary::build(vm, intrinsic),
+        _ if (Intrinsic::ArrayBuffer..=Intrinsic::BigUint64ArrayPrototype).contains(&intrinsic) => {
+            binary::build(vm, intrinsic)
+        }
 
         // Text.
         Intrinsic::String | Intrinsic::StringPrototype => string::build(vm),

@@ -5,7 +5,7 @@
 use std::f64::consts;
 
 use num_bigint::BigInt as Big;
-use thermos_vm::{Arithmetic, External};
+use thermos_vm::{Arithmetic, ElementType, External};
 
 use crate::support::*;
 
@@ -47,6 +47,9 @@ pub fn build(vm: &mut Vm) {
         .method("cosh", 1, unary!(libm::cosh))
         .method("exp", 1, unary!(libm::exp))
         .known_method("floor", 1, rounding!(f64::floor), Known::MathFloor)
+        .method("f16round", 1, |vm, _, args| {
+            ElementType::Float16.encode(vm, args.get(0)).map(|bits| ElementType::Float16.decode_number(bits))
+        })
         .method("fround", 1, unary!(|number| f64::from(number as f32)))
         .method("hypot", 2, hypot)
         .known_method("imul", 2, imul, Known::MathImul)

@@ -5,6 +5,9 @@ pub use thermos_vm::{
     MAX_SAFE_INTEGER, Object, Property, StringBuilder, Text, Throw, Value, Vm, names,
 };
 
+/// The field of a native function that [`Args::data`] reads.
+pub const NATIVE_DATA: usize = 1;
+
 /// An argument that must be callable.
 #[inline]
 pub fn callback(vm: &mut Vm, value: Value) -> JsResult<Closure> {
@@ -131,4 +134,24 @@ pub fn define_wrapper_prototype(vm: &mut Vm, intrinsic: Intrinsic, kind: Kind, p
     let prototype = vm.new_prototype(kind, parent);
     prototype.set_field(&vm.heap, 0, primitive);
     vm.set_intrinsic(intrinsic, prototype);
+}
+
+/// <https://tc39.es/ecma262/#sec-getoptionsobject>
+pub fn options_object(vm: &mut Vm, value: Value) -> JsResult<Object> {
+    match value.as_object() {
+        None if value.is_undefined() => Ok(vm.new_object_of(Kind::Object, None)),
+        options => options.ok_or_else(|| type_error_with(vm, "The options must be an object: {}", value)),
+    }
+}
+
+/// What a string stands for among `choices`. Undefined is the first.
+pub fn choose<T: Copy>(vm: &mut Vm, value: Value, choices: &[(&str, T)]) -> JsResult<T> {
+    let text = value.as_string().map(|string| vm.text(string));
+    let chosen = choices.iter().find(|(name, _)| value.is_undefined() || text == Some(Text::Latin1(name.as_bytes())));
+    chosen.map(|&(_, meaning)| meaning).ok_or_else(|| type_error_with(vm, "Invalid option: {}", value))
+}
+
+/// [`choose`] for a property of an options object.
+pub fn choice<T: Copy>(vm: &mut Vm, options: Object, name: &str, choices: &[(&str, T)]) -> JsResult<T> {
+    get_by_name(vm, options, name).and_then(|value| choose(vm, value, choices))
 }

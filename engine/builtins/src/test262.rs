@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use thermos_vm::{Args, Attributes, Collection, Goal, JsResult, Object, Origin, Value, Vm};
+use thermos_vm::{Args, Attributes, Buffer, Collection, Goal, JsResult, Object, Origin, Value, Vm};
 
 /// Defines both in the current realm, and gives `$262`.
 pub fn install(vm: &mut Vm) -> Object {
@@ -10,6 +10,7 @@ pub fn install(vm: &mut Vm) -> Object {
     vm.on(host)
         .property("global", global, Attributes::METHOD)
         .method("createRealm", 0, create_realm)
+        .method("detachArrayBuffer", 1, detach)
         .method("evalScript", 1, eval_script)
         .method("gc", 0, collect);
     vm.on(global).method("print", 1, print).property("$262", host, Attributes::METHOD);
@@ -25,6 +26,12 @@ fn print(vm: &mut Vm, _: Value, args: Args) -> JsResult {
 fn create_realm(vm: &mut Vm, _: Value, _: Args) -> JsResult {
     let realm = vm.new_realm();
     Ok(vm.in_realm(realm, install).into())
+}
+
+fn detach(vm: &mut Vm, _: Value, args: Args) -> JsResult {
+    let buffer = Buffer::from_value(args.get(0)).filter(|buffer| !buffer.is_shared());
+    buffer.ok_or_else(|| vm.type_error_about(args.get(0), "is not an ArrayBuffer"))?.detach(vm);
+    Ok(Value::UNDEFINED)
 }
 
 fn eval_script(vm: &mut Vm, _: Value, args: Args) -> JsResult {

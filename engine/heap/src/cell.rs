@@ -68,9 +68,9 @@ kinds! {
     RegExpStringIterator(4),
     IteratorHelper(8),
     IteratorWrapper(2),
-    ArrayBuffer(4),
-    SharedArrayBuffer(4),
-    DataView(4),
+    ArrayBuffer(3),
+    SharedArrayBuffer(3),
+    DataView(5),
     DisposableStack(2),
     AsyncDisposableStack(2),
     RawJson,
@@ -81,7 +81,7 @@ kinds! {
     /// This and the kinds up to `Proxy` have internal methods of their own, as `CallableProxy` has.
     StringObject(1),
     MappedArguments(2),
-    TypedArray(6),
+    TypedArray(5),
     ModuleNamespace(2),
     /// An object whose internal methods the host supplies.
     HostExotic(2),

@@ -7,7 +7,7 @@ use thermos_heap::{BigInt, Value};
 use crate::{Arithmetic, Hint, JsResult, Text, Throw, Vm};
 
 /// V8's limit.
-const MAX_BITS: u64 = 1 << 30;
+pub const MAX_BITS: u64 = 1 << 30;
 
 pub fn load_bigint(bigint: BigInt) -> Big {
     let sign = if bigint.is_negative() { Sign::Minus } else { Sign::Plus };

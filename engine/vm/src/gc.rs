@@ -54,6 +54,18 @@ impl Vm {
 
     #[inline(never)]
     pub(crate) fn allocate_slowly(&mut self, size: usize) -> Cell {
+        self.try_allocate_slowly(size).unwrap_or_else(|| {
+            self.fatal(&format!("out of memory: the heap is limited to {} MiB", self.heap.limit() >> 20))
+        })
+    }
+
+    /// As [`Vm::allocate`], for a size that the program chose. `None` means that the heap has no room.
+    #[inline]
+    pub fn try_allocate(&mut self, size: usize) -> Option<Cell> {
+        self.heap.bump(size).or_else(|| self.try_allocate_slowly(size))
+    }
+
+    fn try_allocate_slowly(&mut self, size: usize) -> Option<Cell> {
         if self.options.stress.gc && self.is_running() {
             let is_full = self.counters.collections.is_multiple_of(STRESS_FULL_EVERY);
             self.collect_garbage(if is_full { Collection::Full } else { Collection::Young });
@@ -69,9 +81,7 @@ impl Vm {
         if self.options.stress.gc {
             self.heap.shorten_runs(self.counters.collections as usize % 64);
         }
-        cell.unwrap_or_else(|| {
-            self.fatal(&format!("out of memory: the heap is limited to {} MiB", self.heap.limit() >> 20))
-        })
+        cell
     }
 
     /// It does nothing outside [`Vm::run`], where the stack is not known.

@@ -36,6 +36,7 @@ pub(crate) struct Jobs {
     queue: VecDeque<Job>,
     /// Promises that had no handler when they were rejected.
     pub(crate) rejected: VecDeque<Object>,
+    after: Option<fn(&mut Vm)>,
 }
 
 impl External for Jobs {
@@ -68,9 +69,22 @@ impl Vm {
         !self.state::<Jobs>().queue.is_empty()
     }
 
+    /// Sets what to do whenever the queue runs empty. It may add jobs.
+    pub fn after_jobs(&mut self, action: fn(&mut Vm)) {
+        self.state::<Jobs>().after = Some(action);
+    }
+
+    #[inline]
+    fn next_job(&mut self) -> Option<Job> {
+        self.state::<Jobs>().queue.pop_front().or_else(|| {
+            self.state::<Jobs>().after?(self);
+            self.state::<Jobs>().queue.pop_front()
+        })
+    }
+
     /// Runs jobs until there are none. If one throws, the others stay in the queue.
     pub fn run_jobs(&mut self) -> JsResult<()> {
-        while let Some(job) = self.state::<Jobs>().queue.pop_front() {
+        while let Some(job) = self.next_job() {
             match job {
                 Job::Resume { coroutine, value, rejected } => {
                     self.resume(coroutine, value, if rejected { ResumeMode::Throw } else { ResumeMode::Next } as i32)?;

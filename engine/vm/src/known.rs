@@ -31,6 +31,7 @@ known! {
     MapGet MapHas MapSet SetHas SetAdd
     StringCharCodeAt StringCharAt StringCodePointAt StringSlice StringSubstring StringFromCharCode
     MathAbs MathCeil MathFloor MathImul MathMax MathMin MathSqrt MathTrunc MathClz32
+    TypedArrayLength
 }
 
 /// Functions in JavaScript are numbered from here.

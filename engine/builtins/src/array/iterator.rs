@@ -32,7 +32,13 @@ fn next(vm: &mut Vm, this: Value, _: Args) -> JsResult {
 fn step(vm: &mut Vm, iterator: Object) -> JsResult<Option<Value>> {
     let Some(source) = iterator.field(SOURCE).as_object() else { return Ok(None) };
     let index = iterator.field(INDEX).as_number().expect("the field is a number") as u64;
-    let length = vm.length_of(source)?;
+    let length = match thermos_vm::View::typed_array(source).map(|array| array.checked_length()) {
+        Some(Some(length)) => length as u64,
+        Some(None) => {
+            return Err(vm.type_error("Cannot perform Array Iterator.prototype.next on a detached ArrayBuffer"));
+        }
+        None => vm.length_of(source)?,
+    };
     if index >= length {
         iterator.set_field(&vm.heap, SOURCE, Value::UNDEFINED);
         return Ok(None);

@@ -3,7 +3,8 @@
 //! <https://tc39.es/ecma262/#sec-array-objects>
 
 mod access;
-mod copy;
+pub mod copy;
+mod from_async;
 pub mod iterator;
 pub mod join;
 pub mod mutate;
@@ -22,6 +23,7 @@ pub fn build(vm: &mut Vm) -> Object {
     vm.on(class)
         .known_method("isArray", 1, |vm, _, args| is_array(vm, args.get(0)).map(Value::from), Known::ArrayIsArray)
         .method("from", 1, from)
+        .method("fromAsync", 1, from_async::from_async)
         .method("of", 0, of)
         .species();
     let mut prototype = vm.on(prototype);

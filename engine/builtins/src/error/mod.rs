@@ -11,9 +11,6 @@ pub use stack::build_accessors as build_stack_accessors;
 
 use crate::support::*;
 
-/// The field of a native function that [`Args::data`] reads.
-const NATIVE_DATA: usize = 1;
-
 /// `intrinsic` is an error class, or its prototype.
 pub fn build(vm: &mut Vm, intrinsic: Intrinsic) {
     use Intrinsic as I;

@@ -1,18 +1,18 @@
-//! The lazy iterators that `map`, `filter`, `take`, `drop`, `flatMap` and `Iterator.concat` give.
+//! The lazy iterators that `map`, `filter` and their like give.
 
 use thermos_vm::{IteratorRecord, Storage};
 
-use super::{call_or_close, open_checked, open_flattenable};
+use super::{call_or_close, grouping, open_checked, open_object, skip, to_limit, zip};
 use crate::support::*;
 
 const TRANSFORM: usize = 0;
 /// Whether it is running; undefined once it is done.
 const STATE: usize = 1;
-/// The function, the limit, or the iterables of `concat` with their methods.
+/// The function, the limit, or a record, which for `concat` holds the iterables with their methods.
 const ARGUMENT: usize = 2;
 const COUNTER: usize = 3;
 /// Each of these is an iterator and its `next`, or undefined.
-const OUTER: usize = 4;
+pub const OUTER: usize = 4;
 const INNER: usize = 6;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,6 +23,9 @@ pub enum Transform {
     Drop,
     FlatMap,
     Concat,
+    Zip,
+    /// `chunks` and `windows`.
+    Group,
 }
 
 pub fn build(vm: &mut Vm) {
@@ -32,16 +35,9 @@ pub fn build(vm: &mut Vm) {
         .tag("Iterator Helper");
 }
 
-fn to_limit(vm: &mut Vm, value: Value) -> JsResult {
-    match vm.to_number(value)?.trunc() {
-        limit if limit >= 0.0 => Ok(limit.into()),
-        _ => Err(range_error_with(vm, "{} must be positive", value)),
-    }
-}
-
 pub fn open(vm: &mut Vm, this: Value, args: Args, transform: Transform) -> JsResult {
     let (record, argument) = open_checked(vm, this, args, |vm, value| match transform {
-        Transform::Take | Transform::Drop => to_limit(vm, value),
+        Transform::Take | Transform::Drop => to_limit(vm, value).map(Value::from),
         _ => callback(vm, value).map(Value::from),
     })?;
     let helper = Helper::new(vm, transform, argument)?;
@@ -74,10 +70,10 @@ fn resume(vm: &mut Vm, this: Value, args: Args, run: fn(Helper, &mut Vm) -> JsRe
 }
 
 #[derive(Clone, Copy)]
-struct Helper(Object);
+pub struct Helper(pub Object);
 
 impl Helper {
-    fn new(vm: &mut Vm, transform: Transform, argument: Value) -> JsResult<Helper> {
+    pub fn new(vm: &mut Vm, transform: Transform, argument: Value) -> JsResult<Helper> {
         let helper = vm.new_from_constructor(None, Kind::IteratorHelper, Intrinsic::IteratorHelperPrototype)?;
         helper.set_field(&vm.heap, TRANSFORM, transform as i32);
         helper.set_field(&vm.heap, STATE, false);
@@ -86,11 +82,20 @@ impl Helper {
         Ok(Helper(helper))
     }
 
+    fn transform(self) -> Transform {
+        use Transform::*;
+        [Map, Filter, Take, Drop, FlatMap, Concat, Zip, Group][self.0.field(TRANSFORM).bits() as u32 as usize]
+    }
+
+    fn state(self) -> Storage {
+        Storage::from_value(self.0.field(ARGUMENT)).expect("this transform has a record")
+    }
+
     fn record(self, field: usize) -> Option<IteratorRecord> {
         Some(IteratorRecord::new(self.0.field(field).as_object()?, self.0.field(field + 1)))
     }
 
-    fn set_record(self, vm: &Vm, field: usize, record: Option<IteratorRecord>) {
+    pub fn set_record(self, vm: &Vm, field: usize, record: Option<IteratorRecord>) {
         self.0.set_field(&vm.heap, field, record.map_or(Value::UNDEFINED, |record| record.iterator));
         self.0.set_field(&vm.heap, field + 1, record.map_or(Value::UNDEFINED, |record| record.next));
     }
@@ -112,8 +117,7 @@ impl Helper {
 
     fn step(self, vm: &mut Vm) -> JsResult<Option<Value>> {
         use Transform::*;
-        let transform = [Map, Filter, Take, Drop, FlatMap, Concat][self.0.field(TRANSFORM).bits() as u32 as usize];
-        let argument = self.0.field(ARGUMENT);
+        let (transform, argument) = (self.transform(), self.0.field(ARGUMENT));
         loop {
             if let Some(mut inner) = self.record(INNER) {
                 let step = vm.iterator_step(&mut inner);
@@ -123,20 +127,24 @@ impl Helper {
                 }
             }
             let index = self.count(vm);
-            let Some(mut outer) = self.record(OUTER) else {
-                let iterables = Storage::from_value(argument).expect("only `concat` has no outer iterator").values();
-                let Some(&[iterable, method]) = iterables.as_chunks().0.get(index as usize) else { return Ok(None) };
-                let inner = vm.iterator_from_method(iterable, method)?;
-                self.set_record(vm, INNER, Some(inner));
-                continue;
+            let mut outer = match (transform, self.record(OUTER)) {
+                (Zip, _) => return zip::step(vm, self.state()),
+                (Group, Some(outer)) => return grouping::step(vm, self, self.state(), outer),
+                (Concat, _)
+                    if let Some(&[iterable, method]) = self.state().values().as_chunks().0.get(index as usize) =>
+                {
+                    let inner = vm.iterator_from_method(iterable, method)?;
+                    self.set_record(vm, INNER, Some(inner));
+                    continue;
+                }
+                (_, None) => return Ok(None),
+                (_, Some(outer)) => outer,
             };
             let is_within_limit = argument.as_number().is_some_and(|limit| index < limit);
             if transform == Take && !is_within_limit {
                 return vm.iterator_close(outer).map(|()| None);
             } else if transform == Drop && is_within_limit {
-                let result = vm.call(outer.next, outer.iterator, &[])?;
-                let result = result.as_object().ok_or_else(|| vm.bad_iterator_result(result))?;
-                if vm.get(result, names::DONE)?.is_truthy() { return Ok(None) } else { continue }
+                if skip(vm, outer)?.is_none() { return Ok(None) } else { continue }
             }
             let Some(value) = vm.iterator_step(&mut outer)? else { return Ok(None) };
             if matches!(transform, Take | Drop) {
@@ -147,24 +155,21 @@ impl Helper {
                 Map => return Ok(Some(result)),
                 Filter if result.is_truthy() => return Ok(Some(value)),
                 Filter => {}
-                _ => self.enter(vm, result)?,
+                _ => {
+                    let inner = open_object(vm, result).map_err(|pending| vm.iterator_abort(outer, pending))?;
+                    self.set_record(vm, INNER, Some(inner));
+                }
             }
         }
-    }
-
-    /// Starts on what the function of `flatMap` gave.
-    fn enter(self, vm: &mut Vm, iterable: Value) -> JsResult<()> {
-        let inner = match iterable.is_object() {
-            true => open_flattenable(vm, iterable),
-            false => Err(vm.type_error("Iterator.prototype.flatMap called on non-object")),
-        };
-        self.or_close(vm, inner).map(|inner| self.set_record(vm, INNER, Some(inner)))
     }
 
     fn close(self, vm: &mut Vm) -> JsResult<Option<Value>> {
         // One that never started is done before its source hears of it.
         if self.0.field(COUNTER) == Value::int(0) {
             self.0.set_field(&vm.heap, STATE, Value::UNDEFINED);
+        }
+        if self.transform() == Transform::Zip {
+            return zip::close(vm, self.state()).map(|()| None);
         }
         let closed = self.record(INNER).map_or(Ok(()), |inner| vm.iterator_close(inner));
         self.or_close(vm, closed)?;

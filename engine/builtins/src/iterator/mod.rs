@@ -2,7 +2,9 @@
 //!
 //! <https://tc39.es/ecma262/#sec-iterator-objects>
 
+mod grouping;
 pub mod helper;
+mod zip;
 
 use helper::Transform;
 use thermos_vm::IteratorRecord;
@@ -17,11 +19,12 @@ pub fn build(vm: &mut Vm) {
     let prototype = vm.define_object(Intrinsic::IteratorPrototype, Intrinsic::ObjectPrototype).object;
     let class = vm.define_function(Intrinsic::Iterator, "Iterator", 0, construct);
     vm.make_constructor(class);
-    vm.on(class.object()).constant(names::PROTOTYPE, prototype).method("from", 1, from).method(
-        "concat",
-        0,
-        helper::concat,
-    );
+    vm.on(class.object())
+        .constant(names::PROTOTYPE, prototype)
+        .method("from", 1, from)
+        .method("concat", 0, helper::concat)
+        .method("zip", 1, zip::zip::<false>)
+        .method("zipKeyed", 1, zip::zip::<true>);
     vm.on(prototype)
         .accessor(
             names::CONSTRUCTOR,
@@ -39,6 +42,9 @@ pub fn build(vm: &mut Vm) {
         .method("take", 1, |vm, this, args| helper::open(vm, this, args, Transform::Take))
         .method("drop", 1, |vm, this, args| helper::open(vm, this, args, Transform::Drop))
         .method("flatMap", 1, |vm, this, args| helper::open(vm, this, args, Transform::FlatMap))
+        .method("chunks", 1, grouping::open::<false>)
+        .method("windows", 1, grouping::open::<true>)
+        .method("includes", 1, includes)
         .method(names::ITERATOR, 0, |_, this, _| Ok(this))
         .accessor(
             names::TO_STRING_TAG,
@@ -93,6 +99,29 @@ fn open_flattenable(vm: &mut Vm, value: Value) -> JsResult<IteratorRecord> {
         (Some(method), _) => vm.iterator_from_method(value, method),
         (None, Some(iterator)) => Ok(IteratorRecord::new(iterator, vm.get(iterator, names::NEXT)?)),
         (None, None) => Err(vm.not_iterable(value)),
+    }
+}
+
+/// The same for an object only.
+fn open_object(vm: &mut Vm, value: Value) -> JsResult<IteratorRecord> {
+    if value.is_object() { open_flattenable(vm, value) } else { Err(vm.type_error_about(value, "is not an object")) }
+}
+
+/// <https://tc39.es/ecma262/#sec-iteratorstep>: `None` if it is done. The value is not read.
+fn skip(vm: &mut Vm, record: IteratorRecord) -> JsResult<Option<()>> {
+    let result = vm.call(record.next, record.iterator, &[])?;
+    let result = result.as_object().ok_or_else(|| vm.bad_iterator_result(result))?;
+    Ok((!vm.get(result, names::DONE)?.is_truthy()).then_some(()))
+}
+
+/// A number of values to take or to pass over, which may be infinite.
+fn to_limit(vm: &mut Vm, value: Value) -> JsResult<f64> {
+    match vm.to_number(value)?.trunc() {
+        limit if limit.is_nan() || limit < 0.0 => Err(range_error_with(vm, "{} must be positive", value)),
+        limit if limit.is_finite() && limit > MAX_SAFE_INTEGER as f64 => {
+            Err(range_error_with(vm, "{} is too large", value))
+        }
+        limit => Ok(limit),
     }
 }
 
@@ -158,4 +187,20 @@ fn to_array(vm: &mut Vm, this: Value, args: Args) -> JsResult {
         vm.push_element(array, value);
     }
     Ok(array.into())
+}
+
+/// <https://tc39.es/proposal-iterator-includes/>
+fn includes(vm: &mut Vm, this: Value, args: Args) -> JsResult {
+    let (mut record, mut to_skip) = open_checked(vm, this, args, |vm, _| match args.get(1).as_number() {
+        None if args.get(1).is_undefined() => Ok(0.0),
+        Some(count) if count.trunc() == count => to_limit(vm, args[1]),
+        _ => Err(type_error_with(vm, "{} is not an integer", args[1])),
+    })?;
+    while let Some(value) = vm.iterator_step(&mut record)? {
+        if to_skip <= 0.0 && vm.same_value_zero(value, args.get(0)) {
+            return vm.iterator_close(record).map(|()| Value::TRUE);
+        }
+        to_skip -= 1.0;
+    }
+    Ok(Value::FALSE)
 }

@@ -3,7 +3,7 @@
 //! <https://tc39.es/ecma262/#sec-object-objects>
 
 pub mod descriptor;
-mod enumerate;
+pub mod enumerate;
 pub mod prototype;
 
 use descriptor::{from_property, to_descriptor};

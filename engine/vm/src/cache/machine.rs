@@ -77,6 +77,9 @@ impl Vm {
             Key::Name(name) => return self.get_without_effects(receiver, name),
             Key::Index(index) => index,
         };
+        if let Some(array) = crate::View::typed_array(receiver) {
+            return Some(array.get(self, index as usize));
+        }
         let found = match receiver.as_string() {
             Some(string) => self.text(string).get(index as usize).map(|unit| self.character_string(unit).into()),
             None => {

@@ -274,8 +274,12 @@ impl Vm {
         }
         if let (Some(object), Some(index @ 0..)) = (target.as_object(), key.as_int()) {
             if self.set_element_quickly(object, index as usize, value) {
-                let kind = if object.kind() == Kind::Array { Elements::ARRAY } else { Elements::OBJECT };
-                instruction.note((kind | Elements::MISSING).bits());
+                let seen = match object.kind() {
+                    Kind::Array => Elements::ARRAY | Elements::MISSING,
+                    Kind::TypedArray => Elements::TYPED_ARRAY,
+                    _ => Elements::OBJECT | Elements::MISSING,
+                };
+                instruction.note(seen.bits());
                 return Ok(());
             }
             instruction

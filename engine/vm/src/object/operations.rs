@@ -4,7 +4,7 @@
 
 use thermos_heap::{Kind, Object, Value};
 
-use crate::{Attributes, Descriptor, Fuse, JsResult, Key, List, Root, ShapeEntry, ShapeFlags, Throw, Vm, names};
+use crate::{Attributes, Descriptor, Fuse, JsResult, Key, List, Root, ShapeEntry, ShapeFlags, Throw, View, Vm, names};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Integrity {
@@ -27,6 +27,9 @@ impl Vm {
     }
 
     fn get_sparse_or_inherited(&mut self, object: Object, index: u32) -> JsResult {
+        if let Some(array) = View::typed_array(object) {
+            return Ok(array.get(self, index as usize));
+        }
         if object.kind().is_exotic() || !self.is_intact(Fuse::NoInheritedElements) {
             return self.get_with_receiver(object, Key::Index(index), object.into());
         }
@@ -106,7 +109,7 @@ impl Vm {
         if done || !strict && !target.is_nullish() { Ok(()) } else { Err(self.failed_assignment(target, key)) }
     }
 
-    /// Overwrites or appends a dense element, if nothing could object.
+    /// Overwrites or appends a dense element, or overwrites one of a typed array, if nothing could object.
     #[inline]
     pub(crate) fn set_element_quickly(&mut self, object: Object, index: usize, value: Value) -> bool {
         let elements = self.dense_elements(object);
@@ -116,7 +119,7 @@ impl Vm {
             None if may_add && index == elements.len() && object.kind() == Kind::Array => {
                 self.push_element(object, value)
             }
-            _ => return false,
+            _ => return View::typed_array(object).is_some_and(|array| array.set_quickly(index, value)),
         }
         true
     }
