@@ -66,11 +66,9 @@ fn settle(vm: &mut Vm) {
     if !std::mem::take(&mut liveness.has_collected) {
         return;
     }
-    // No allocation comes between reading the list and rooting it.
-    let mut registries = {
-        let count = liveness.registries.len();
-        List::with_capacity(vm, count)
-    };
+    // Room is made first, so that no collection comes between reading a weak list and rooting what it holds.
+    let count = liveness.registries.len();
+    let mut registries = List::with_capacity(vm, count);
     vm.state::<Liveness>().registries.clone().into_iter().for_each(|registry| registries.push(vm, registry));
     for registry in registries.iter().filter_map(|registry| registry.as_object()) {
         let count =

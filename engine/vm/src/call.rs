@@ -85,13 +85,17 @@ impl Vm {
         values: &[Value],
         new_target: Value,
     ) -> JsResult {
-        let target = Target::of(callee);
-        if target.realm != self.realm_id() || crate::vm::stack_pointer() < self.core.stack_limit {
+        if Target::of(callee).realm != self.realm_id() || crate::vm::stack_pointer() < self.core.stack_limit {
             return self.enter_native_slowly(callee, this, values, new_target);
         }
+        self.run_native(callee, this, values, new_target)
+    }
+
+    #[inline(always)]
+    fn run_native(&mut self, callee: Closure, this: Value, values: &[Value], new_target: Value) -> JsResult {
         let call = NativeCall { outer: self.native_call, callee, new_target, values };
         self.native_call = (&raw const call).cast();
-        let result = target.function()(self, this, Args(&call));
+        let result = Target::of(callee).function()(self, this, Args(&call));
         self.native_call = call.outer;
         result
     }
@@ -99,6 +103,10 @@ impl Vm {
     #[cold]
     fn enter_native_slowly(&mut self, callee: Closure, this: Value, values: &[Value], new_target: Value) -> JsResult {
         self.check_stack()?;
+        // A proxy belongs to no realm.
+        if callee.object().kind().is_proxy() {
+            return self.run_native(callee, this, values, new_target);
+        }
         self.in_realm(Target::of(callee).realm, |vm| vm.enter(callee, this, values, new_target))
     }
 }

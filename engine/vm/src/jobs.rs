@@ -36,7 +36,7 @@ pub(crate) struct Jobs {
     queue: VecDeque<Job>,
     /// Promises that had no handler when they were rejected.
     pub(crate) rejected: VecDeque<Object>,
-    after: Option<fn(&mut Vm)>,
+    after: Vec<fn(&mut Vm)>,
 }
 
 impl External for Jobs {
@@ -69,15 +69,15 @@ impl Vm {
         !self.state::<Jobs>().queue.is_empty()
     }
 
-    /// Sets what to do whenever the queue runs empty. It may add jobs.
+    /// Adds something to do whenever the queue runs empty. It may add jobs.
     pub fn after_jobs(&mut self, action: fn(&mut Vm)) {
-        self.state::<Jobs>().after = Some(action);
+        self.state::<Jobs>().after.push(action);
     }
 
     #[inline]
     fn next_job(&mut self) -> Option<Job> {
         self.state::<Jobs>().queue.pop_front().or_else(|| {
-            self.state::<Jobs>().after?(self);
+            self.state::<Jobs>().after.clone().into_iter().for_each(|action| action(self));
             self.state::<Jobs>().queue.pop_front()
         })
     }

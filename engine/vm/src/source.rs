@@ -264,8 +264,11 @@ impl Vm {
     /// What `Function.prototype.toString` gives.
     pub fn function_text(&mut self, function: Closure) -> String {
         if function.is_native() {
-            let name = self.native_name(function);
-            return format!("function {}() {{ [native code] }}", self.describe(name));
+            let name = self.describe(self.native_name(function));
+            let name = name.strip_prefix("get ").or(name.strip_prefix("set ")).unwrap_or(&name);
+            // The text must parse, which it would not with a name such as `$&`.
+            let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || "$_[].".contains(letter));
+            return format!("function {}() {{ [native code] }}", if is_plain { name } else { "" });
         }
         let (header, source) = (self.function_header(function.function()), self.source_of(function.function()).clone());
         self.with_text(&source, header.start..header.end, |start, text| {

@@ -4,10 +4,15 @@
 use crate::support::{JsResult, Value};
 
 const MIN_GALLOP: usize = 7;
+/// Fewer values than this are sorted by insertion alone.
+const MIN_FOR_RUNS: usize = 8;
 
 /// `less(a, b)` says that `a` must come before `b`.
 pub fn timsort(values: &mut [Value], less: impl FnMut(Value, Value) -> JsResult<bool>) -> JsResult<()> {
     let mut sorter = Sorter { less, min_gallop: MIN_GALLOP, spare: Vec::new() };
+    if values.len() < MIN_FOR_RUNS {
+        return sorter.insert_from(values, 1);
+    }
     let halvings = (usize::BITS - values.len().leading_zeros()).saturating_sub(6);
     let min_run = values.len().div_ceil(1 << halvings);
     let (mut runs, mut start) = (smallvec::SmallVec::<[usize; 16]>::new(), 0);
@@ -57,7 +62,12 @@ impl<F: FnMut(Value, Value) -> JsResult<bool>> Sorter<F> {
             values[..length].reverse();
         }
         let end = length.max(min_run.min(values.len()));
-        for next in length..end {
+        self.insert_from(&mut values[..end], length).map(|()| end)
+    }
+
+    /// Binary insertion into a start of `values` that is sorted.
+    fn insert_from(&mut self, values: &mut [Value], sorted: usize) -> JsResult<()> {
+        for next in sorted..values.len() {
             let (value, mut low, mut high) = (values[next], 0, next);
             while low < high {
                 let middle = low + (high - low) / 2;
@@ -66,7 +76,7 @@ impl<F: FnMut(Value, Value) -> JsResult<bool>> Sorter<F> {
             values.copy_within(low..next, low + 1);
             values[low] = value;
         }
-        Ok(end)
+        Ok(())
     }
 
     /// How many of `run` go before `key`, found by doubling steps from `hint`. Equal ones do if `after_equal`.

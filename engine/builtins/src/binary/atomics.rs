@@ -2,7 +2,7 @@
 //!
 //! <https://tc39.es/ecma262/#sec-atomics-object>
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use thermos_vm::{Buffer, ElementType, External, Marker, View};
 
@@ -10,6 +10,7 @@ use super::valid_length;
 use crate::support::*;
 
 pub fn build(vm: &mut Vm) {
+    vm.after_jobs(time_out);
     vm.define_object(Intrinsic::Atomics, Intrinsic::ObjectPrototype)
         .method("load", 2, |vm, _, args| {
             let (array, index) = locate(vm, args, false)?;
@@ -97,46 +98,49 @@ fn address(array: View, index: usize) -> Address {
     (array.buffer(), array.offset() + index * array.element_type().size())
 }
 
-/// The promises of `waitAsync`, oldest first.
+struct Waiter {
+    address: Address,
+    promise: Object,
+    deadline: Option<Instant>,
+}
+
+/// Those of `waitAsync`, oldest first.
 #[derive(Default)]
-struct Waiters(Vec<(Address, Object)>);
+struct Waiters(Vec<Waiter>);
 
 impl External for Waiters {
     fn trace(&self, marker: &mut Marker) {
         self.0
             .iter()
-            .flat_map(|&((buffer, _), promise)| [buffer.object(), promise])
+            .flat_map(|waiter| [waiter.address.0.object(), waiter.promise])
             .for_each(|object| marker.mark(object));
     }
 }
 
-/// Where to wait and for how many milliseconds, unless the element is not the expected one.
-fn wanted_wait(vm: &mut Vm, args: Args) -> JsResult<Option<(Address, f64)>> {
+/// Where to wait and for how long, unless the element is not the expected one.
+fn wanted_wait(vm: &mut Vm, args: Args) -> JsResult<Option<(Address, Duration)>> {
     if View::typed_array(args.get(0)).is_some_and(|array| !array.buffer().is_shared()) {
         return Err(type_error_with(vm, "{} is not a shared typed array.", args[0]));
     }
     let (array, index) = locate(vm, args, true)?;
     let (expected, timeout) = (operand(vm, array, args.get(2))?, vm.to_number(args.get(3))?);
-    let timeout = if timeout.is_nan() { f64::INFINITY } else { timeout.max(0.0) };
+    let timeout = Duration::try_from_secs_f64(timeout.clamp(0.0, f64::INFINITY) / 1000.0).unwrap_or(Duration::MAX);
     Ok((array.load(index) == Some(expected)).then_some((address(array, index), timeout)))
 }
 
 fn wait(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     let Some((_, timeout)) = wanted_wait(vm, args)? else { return Ok(vm.new_string("not-equal").into()) };
-    std::thread::sleep(Duration::try_from_secs_f64(timeout / 1000.0).unwrap_or(Duration::MAX));
+    std::thread::sleep(timeout);
     Ok(vm.new_string("timed-out").into())
 }
 
 fn wait_async(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     let value: Value = match wanted_wait(vm, args)? {
         None => vm.new_string("not-equal").into(),
-        Some((_, 0.0)) => vm.new_string("timed-out").into(),
+        Some((_, Duration::ZERO)) => vm.new_string("timed-out").into(),
         Some((address, timeout)) => {
             let promise = vm.new_promise();
-            if timeout.is_finite() {
-                time_out_later(vm, promise, timeout)?;
-            }
-            vm.state::<Waiters>().0.push((address, promise));
+            vm.state::<Waiters>().0.push(Waiter { address, promise, deadline: Instant::now().checked_add(timeout) });
             promise.into()
         }
     };
@@ -149,33 +153,27 @@ fn wait_async(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     Ok(result.into())
 }
 
-/// Timers are the host's.
-fn time_out_later(vm: &mut Vm, promise: Object, timeout: f64) -> JsResult<()> {
-    let set_timeout = get_by_name(vm, vm.global(), "setTimeout")?;
-    if !set_timeout.is_callable() {
-        return Err(vm.type_error("Atomics.waitAsync with a timeout needs setTimeout, which this host does not have"));
-    }
-    let time_out: thermos_vm::NativeFn = |vm, _, args| {
-        wake(vm, 1, "timed-out", |_, promise| args.data() == promise.into());
-        Ok(Value::UNDEFINED)
-    };
-    let time_out = vm.new_callback(time_out, promise);
-    vm.call(set_timeout, Value::UNDEFINED, &[time_out, timeout.into()]).map(drop)
+/// Like Node's, a wait keeps no process alive, so its time is looked at only when something else has run.
+fn time_out(vm: &mut Vm) {
+    wake(vm, usize::MAX, "timed-out", |waiter| waiter.deadline.is_some_and(|deadline| deadline <= Instant::now()));
 }
 
 /// Resolves the first `limit` waiters that are `chosen`, and says how many there were.
-fn wake(vm: &mut Vm, limit: usize, outcome: &str, chosen: impl Fn(Address, Object) -> bool) -> usize {
-    let outcome = vm.new_string(outcome).into();
-    let waiters = vm.state::<Waiters>().0.iter().filter(|&&(address, promise)| chosen(address, promise));
-    let promises: Vec<Object> = waiters.take(limit).map(|&(_, promise)| promise).collect();
-    promises.iter().for_each(|&promise| vm.resolve_promise(promise, outcome));
+fn wake(vm: &mut Vm, limit: usize, outcome: &str, chosen: impl Fn(&Waiter) -> bool) -> usize {
+    let waiters = vm.state::<Waiters>().0.iter().filter(|waiter| chosen(waiter));
+    let promises: Vec<Object> = waiters.take(limit).map(|waiter| waiter.promise).collect();
+    for &promise in &promises {
+        let outcome = vm.new_string(outcome);
+        vm.resolve_promise(promise, outcome.into());
+    }
     let mut woken = promises.iter().peekable();
-    vm.state::<Waiters>().0.retain(|(_, promise)| woken.next_if_eq(&promise).is_none());
+    vm.state::<Waiters>().0.retain(|waiter| woken.next_if_eq(&&waiter.promise).is_none());
     promises.len()
 }
 
 fn notify(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     let (array, index) = locate(vm, args, true)?;
     let limit = if args.get(2).is_undefined() { usize::MAX } else { vm.to_integer(args[2])? as usize };
-    Ok(wake(vm, limit, "ok", |waiting_at, _| waiting_at == address(array, index)).into())
+    time_out(vm);
+    Ok(wake(vm, limit, "ok", |waiter| waiter.address == address(array, index)).into())
 }

@@ -1,6 +1,8 @@
-//! `Math`. The transcendental functions come from `libm`, so they give the same bits on every machine.
+//! `Math`. Each transcendental function comes from whichever source rounds as V8 does.
 //!
 //! <https://tc39.es/ecma262/#sec-math-object>
+
+mod classic;
 
 use std::f64::consts;
 
@@ -40,11 +42,11 @@ pub fn build(vm: &mut Vm) {
             |vm, _, args| Ok(libm::atan2(vm.to_number(args.get(0))?, vm.to_number(args.get(1))?).into()),
         )
         .known_method("ceil", 1, rounding!(f64::ceil), Known::MathCeil)
-        .method("cbrt", 1, unary!(libm::cbrt))
+        .method("cbrt", 1, unary!(classic::cbrt))
         .method("expm1", 1, unary!(libm::expm1))
         .known_method("clz32", 1, |vm, _, args| Ok(vm.to_uint32(args.get(0))?.leading_zeros().into()), Known::MathClz32)
-        .method("cos", 1, unary!(libm::cos))
-        .method("cosh", 1, unary!(libm::cosh))
+        .method("cos", 1, unary!(classic::cos))
+        .method("cosh", 1, unary!(classic::cosh))
         .method("exp", 1, unary!(libm::exp))
         .known_method("floor", 1, rounding!(f64::floor), Known::MathFloor)
         .method("f16round", 1, |vm, _, args| {
@@ -53,10 +55,10 @@ pub fn build(vm: &mut Vm) {
         .method("fround", 1, unary!(|number| f64::from(number as f32)))
         .method("hypot", 2, hypot)
         .known_method("imul", 2, imul, Known::MathImul)
-        .method("log", 1, unary!(libm::log))
+        .method("log", 1, unary!(classic::log))
         .method("log1p", 1, unary!(libm::log1p))
         .method("log2", 1, unary!(libm::log2))
-        .method("log10", 1, unary!(libm::log10))
+        .method("log10", 1, unary!(classic::log10))
         .known_method("max", 2, extreme::<true>, Known::MathMax)
         .known_method("min", 2, extreme::<false>, Known::MathMin)
         .method("pow", 2, |vm, _, args| {
@@ -65,12 +67,12 @@ pub fn build(vm: &mut Vm) {
         .method("random", 0, |vm, _, _| Ok(vm.state::<Random>().0.f64().into()))
         .method("round", 1, rounding!(round))
         .method("sign", 1, unary!(|number: f64| if number == 0.0 { number } else { number.signum() }))
-        .method("sin", 1, unary!(libm::sin))
-        .method("sinh", 1, unary!(libm::sinh))
+        .method("sin", 1, unary!(classic::sin))
+        .method("sinh", 1, unary!(classic::sinh))
         .known_method("sqrt", 1, unary!(f64::sqrt), Known::MathSqrt)
         .method("sumPrecise", 1, sum_precise)
         .method("tan", 1, unary!(libm::tan))
-        .method("tanh", 1, unary!(libm::tanh))
+        .method("tanh", 1, unary!(f64::tanh))
         .known_method("trunc", 1, rounding!(f64::trunc), Known::MathTrunc)
         .constant("E", consts::E)
         .constant("LN10", consts::LN_10)
