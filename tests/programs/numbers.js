@@ -12,6 +12,7 @@ show('parseInt', ['  -0', '0x1f', '12px', '', '9'.repeat(25), '1e3'].map((x) => 
 show('parseFloat', ['.5e', '-.e1', '1.e2x', '-Infinityx', '+-1', '\n1e-400'].map(parseFloat));
 show('round', [0.49999999999999994, -0.5, 2.5, -2.5, 2 ** 52 + 1].map(Math.round));
 show('extremes', [Math.max(-0, 0), Math.min(0, -0), Math.max(1, NaN, 2), Math.hypot(3, 4), Math.hypot(NaN, Infinity)]);
+show('identities', [Math.exp(1) === Math.E, Math.log(Math.E), Math.log10(1000), Math.cbrt(27), Math.sin(Math.PI)]);
 show('half', [65519, 65520, 1.337, 2 ** -25, 3 * 2 ** -25].map(Math.f16round));
 show('bigint', [BigInt.asIntN(8, 255n), BigInt.asUintN(64, -1n), BigInt(1e21), (-255n).toString(16)]);
 

@@ -1,7 +1,8 @@
 //! The functions for which `libm` and V8 round differently. Programs print their results, so these do the arithmetic
-//! of the approximations that V8 uses, those of fdlibm, in the same order.
+//! of the approximations that V8 uses, those of fdlibm, in the same order. Angles above 1.6 million and the
+//! cube roots of subnormal numbers are left to `libm`, and may differ from V8 in the last bit.
 
-use std::f64::consts::{FRAC_2_PI, LN_2, LOG10_E};
+use std::f64::consts::{E, FRAC_2_PI, LN_2, LOG10_E};
 
 /// `coefficients` are the bits of doubles, lowest power first.
 #[inline(always)]
@@ -17,6 +18,11 @@ fn polynomial<const N: usize>(x: f64, coefficients: [u64; N]) -> f64 {
 /// The upper half of the magnitude's bits. The ranges of the approximations are given by it.
 fn high_word(x: f64) -> u32 {
     (x.abs().to_bits() >> 32) as u32
+}
+
+/// The approximation is one bit off at 1, where programs expect `Math.E`.
+pub fn exp(x: f64) -> f64 {
+    if x == 1.0 { E } else { libm::exp(x) }
 }
 
 pub fn log(x: f64) -> f64 {
@@ -124,7 +130,7 @@ pub fn cos(x: f64) -> f64 {
 
 /// Half of `exp(x)`, which may be finite though the whole is not.
 fn half_exp(x: f64) -> f64 {
-    if high_word(x) < 0x4086_2e42 { 0.5 * libm::exp(x) } else { 0.5 * libm::exp(0.5 * x) * libm::exp(0.5 * x) }
+    if high_word(x) < 0x4086_2e42 { 0.5 * exp(x) } else { 0.5 * exp(0.5 * x) * exp(0.5 * x) }
 }
 
 pub fn sinh(x: f64) -> f64 {
@@ -143,9 +149,47 @@ pub fn cosh(x: f64) -> f64 {
             let grown = libm::expm1(small);
             1.0 + grown * grown / (2.0 * (1.0 + grown))
         }
-        middling @ ..22.0 => 0.5 * libm::exp(middling) + 0.5 / libm::exp(middling),
+        middling @ ..22.0 => 0.5 * exp(middling) + 0.5 / exp(middling),
         large => half_exp(large),
     }
+}
+
+pub fn tanh(x: f64) -> f64 {
+    let magnitude = match x.abs() {
+        tiny if high_word(x) < 0x3e30_0000 => tiny,
+        small @ ..1.0 => -libm::expm1(-2.0 * small) / (libm::expm1(-2.0 * small) + 2.0),
+        large => 1.0 - 2.0 / (libm::expm1(2.0 * large) + 2.0),
+    };
+    magnitude.copysign(x)
+}
+
+pub fn asinh(x: f64) -> f64 {
+    let (size, root) = (x.abs(), (x * x + 1.0).sqrt());
+    let magnitude = match high_word(x) {
+        ..0x3e30_0000 => size,
+        0x41b0_0001.. => log(size) + LN_2,
+        0x4000_0001.. => log(2.0 * size + 1.0 / (root + size)),
+        _ => libm::log1p(size + x * x / (1.0 + root)),
+    };
+    magnitude.copysign(x)
+}
+
+pub fn acosh(x: f64) -> f64 {
+    match high_word(x) {
+        _ if x < 1.0 => f64::NAN,
+        0x41b0_0000.. => log(x) + LN_2,
+        0x4000_0001.. => log(2.0 * x - 1.0 / (x + (x * x - 1.0).sqrt())),
+        _ => libm::log1p((x - 1.0) + (2.0 * (x - 1.0) + (x - 1.0) * (x - 1.0)).sqrt()),
+    }
+}
+
+pub fn atanh(x: f64) -> f64 {
+    let magnitude = match x.abs() {
+        tiny if high_word(x) < 0x3e30_0000 => tiny,
+        small @ ..0.5 => 0.5 * libm::log1p(2.0 * small + 2.0 * small * small / (1.0 - small)),
+        large => 0.5 * libm::log1p(2.0 * large / (1.0 - large)),
+    };
+    magnitude.copysign(x)
 }
 
 /// A guess from the exponent, a polynomial that makes it good to 23 bits, and a step of Newton's method.

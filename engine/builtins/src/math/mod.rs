@@ -31,11 +31,11 @@ pub fn build(vm: &mut Vm) {
     vm.define_object(Intrinsic::Math, Intrinsic::ObjectPrototype)
         .known_method("abs", 1, unary!(f64::abs), Known::MathAbs)
         .method("acos", 1, unary!(libm::acos))
-        .method("acosh", 1, unary!(libm::acosh))
+        .method("acosh", 1, unary!(classic::acosh))
         .method("asin", 1, unary!(libm::asin))
-        .method("asinh", 1, unary!(libm::asinh))
+        .method("asinh", 1, unary!(classic::asinh))
         .method("atan", 1, unary!(libm::atan))
-        .method("atanh", 1, unary!(libm::atanh))
+        .method("atanh", 1, unary!(classic::atanh))
         .method(
             "atan2",
             2,
@@ -47,7 +47,7 @@ pub fn build(vm: &mut Vm) {
         .known_method("clz32", 1, |vm, _, args| Ok(vm.to_uint32(args.get(0))?.leading_zeros().into()), Known::MathClz32)
         .method("cos", 1, unary!(classic::cos))
         .method("cosh", 1, unary!(classic::cosh))
-        .method("exp", 1, unary!(libm::exp))
+        .method("exp", 1, unary!(classic::exp))
         .known_method("floor", 1, rounding!(f64::floor), Known::MathFloor)
         .method("f16round", 1, |vm, _, args| {
             ElementType::Float16.encode(vm, args.get(0)).map(|bits| ElementType::Float16.decode_number(bits))
@@ -72,7 +72,7 @@ pub fn build(vm: &mut Vm) {
         .known_method("sqrt", 1, unary!(f64::sqrt), Known::MathSqrt)
         .method("sumPrecise", 1, sum_precise)
         .method("tan", 1, unary!(libm::tan))
-        .method("tanh", 1, unary!(f64::tanh))
+        .method("tanh", 1, unary!(classic::tanh))
         .known_method("trunc", 1, rounding!(f64::trunc), Known::MathTrunc)
         .constant("E", consts::E)
         .constant("LN10", consts::LN_10)
