@@ -291,6 +291,19 @@ impl Image {
         self.time_checking.get()
     }
 
+    /// Replaces the mapping of the file with a copy, since `perf` takes names only for code that is in no file.
+    pub fn detach(&self) -> io::Result<()> {
+        use rustix::mm::{MremapFlags, mremap_fixed};
+        let mut copy = memmap2::MmapMut::map_anon(self.map.len())?;
+        copy.copy_from_slice(&self.map);
+        let (copy, length) = (std::mem::ManuallyDrop::new(copy.make_exec()?), self.map.len());
+        // SAFETY: the same bytes take the place of our own mapping, which goes on owning that range.
+        unsafe {
+            mremap_fixed(copy.as_ptr() as *mut _, length, length, MremapFlags::MAYMOVE, self.map.as_ptr() as *mut _)
+        }?;
+        Ok(())
+    }
+
     /// Lets the pages of the code run, and says whether the system allows that.
     pub fn make_executable(&self) -> bool {
         *self.may_execute.get_or_init(|| {

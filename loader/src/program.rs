@@ -150,7 +150,7 @@ unsafe impl StoredCode for Program {
         Some((number as u32, self.rows(Section::Programs, patterns[number].program.range())?))
     }
 
-    fn pattern_code(&self, number: u32, wide: bool) -> Option<usize> {
-        self.code_at(self.function_end() + number * 2 + u32::from(wide)).map(|code| code.address())
+    fn pattern_code(&self, number: u32, wide: bool) -> Option<MachineCode> {
+        self.code_at(self.function_end() + number * 2 + u32::from(wide))
     }
 }

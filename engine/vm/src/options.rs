@@ -35,6 +35,8 @@ pub struct Options {
     pub stress: Stress,
     pub trace: Trace,
     pub allow_natives_syntax: bool,
+    /// Name machine code for `perf`, in the file where that looks for names.
+    pub perf_map: bool,
     pub print_bytecode: bool,
     pub print_opt_code: bool,
     /// Print only for functions of this name.
@@ -49,6 +51,7 @@ impl Default for Options {
             stress: Stress::default(),
             trace: Trace::default(),
             allow_natives_syntax: false,
+            perf_map: false,
             print_bytecode: false,
             print_opt_code: false,
             print_filter: None,

@@ -254,10 +254,11 @@ impl Vm {
         let (work, stored, source) = (pattern.work[width], pattern.stored, pattern.source);
         if work == 0
             && may_compile
-            && let Some(address) = stored.and_then(|stored| self.stored.as_ref()?.pattern_code(stored, wide))
+            && let Some(code) = stored.and_then(|stored| self.stored.as_ref()?.pattern_code(stored, wide))
         {
             // SAFETY: stored code promises it.
-            unsafe { self.patterns.install(number, wide, address) };
+            unsafe { self.patterns.install(number, wide, code.address()) };
+            self.add_code(Job::Pattern { number, wide }, code);
             self.counters.functions_mapped += 1;
         } else if may_compile && (work >= HOT || self.options.stress.tier_up) {
             if !std::mem::replace(&mut self.patterns.get(number).requested[width], true) {

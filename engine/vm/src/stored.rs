@@ -42,8 +42,8 @@ pub unsafe trait StoredCode {
     /// The number and the matching program of a pattern.
     fn pattern(&self, source: Atom, flags: u8) -> Option<(u32, &'static [u32])>;
 
-    /// The address of a pattern's machine code for one width of text.
-    fn pattern_code(&self, number: u32, wide: bool) -> Option<usize>;
+    /// A pattern's machine code for one width of text.
+    fn pattern_code(&self, number: u32, wide: bool) -> Option<MachineCode>;
 }
 
 /// Stored code, and the first rows of the tables that its numbers refer to.

@@ -79,6 +79,9 @@ pub struct Arguments {
     /// Say what each collection frees
     #[arg(long)]
     trace_gc: bool,
+    /// Name machine code for `perf`, in /tmp/perf-PID.map
+    #[arg(long)]
+    perf_map: bool,
     /// A script or an image, and the program's own arguments
     #[arg(value_name = "FILE [ARGS]", trailing_var_arg = true, required_unless_present = "eval")]
     program: Vec<OsString>,
@@ -100,6 +103,7 @@ impl Arguments {
             },
             trace: Trace { opt: self.trace_opt, deopt: self.trace_deopt, ic: self.trace_ic, gc: self.trace_gc },
             max_heap: self.max_heap as usize,
+            perf_map: self.perf_map,
             print_bytecode: self.print_bytecode,
             print_opt_code: self.print_opt_code,
             print_filter: self.print_filter,

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod cache;
+mod compare;
 
 use std::process::ExitCode;
 
@@ -18,6 +19,7 @@ fn main() -> ExitCode {
     let mut words = std::env::args_os().skip(1);
     let run = match words.next() {
         Some(command) if command == "cache" => return cache::run(&settings).unwrap_or_else(|error| fail(&error, 1)),
+        Some(command) if command == "compare" => return compare::run().unwrap_or_else(|error| fail(&error, 1)),
         // With no option there is nothing to parse, and a hot start is spared building the parser.
         Some(file) if !file.as_encoded_bytes().starts_with(b"-") => Run::new(
             Input::File(file.into(), None),

@@ -89,11 +89,6 @@ impl Tiering {
         }
     }
 
-    fn add(&mut self, job: Job, code: MachineCode) {
-        self.is_sorted &= self.compiled.last().is_none_or(|last| last.code.address() < code.address());
-        self.compiled.push(Compiled { code, job, exits: 0 });
-    }
-
     pub(super) fn compiled_at(&mut self, return_address: usize) -> &mut Compiled {
         if !std::mem::replace(&mut self.is_sorted, true) {
             self.compiled.sort_by_key(|compiled| compiled.code.address());
@@ -144,7 +139,7 @@ impl Vm {
             let is_unchecked = self.existing_code(function).is_none_or(|code| code.calls.get() == 0);
             let code = self.stored_for(function).filter(|_| is_unchecked && self.may_link())?.machine_code(function)?;
             self.counters.functions_mapped += 1;
-            self.tiering.add(Job::Function { function, loop_pc: None }, code);
+            self.add_code(Job::Function { function, loop_pc: None }, code);
             self.set_entry(function, code.address());
             Some(code.address())
         })
@@ -198,6 +193,20 @@ impl Vm {
         self.counters.jit += started.elapsed();
     }
 
+    pub(crate) fn add_code(&mut self, job: Job, code: MachineCode) {
+        let tiering = &mut self.tiering;
+        tiering.is_sorted &= tiering.compiled.last().is_none_or(|last| last.code.address() < code.address());
+        tiering.compiled.push(Compiled { code, job, exits: 0 });
+        if self.options.perf_map {
+            let line = format!("{:x} {:x} {}", code.address(), code.code.len(), self.describe_job(job).escape_debug());
+            let map = std::fs::File::options()
+                .create(true)
+                .append(true)
+                .open(format!("/tmp/perf-{}.map", std::process::id()));
+            let _ = map.and_then(|mut map| std::io::Write::write_all(&mut map, (line + "\n").as_bytes()));
+        }
+    }
+
     fn describe_job(&mut self, job: Job) -> String {
         match job {
             Job::Function { function, loop_pc: None } => self.describe_function(function),
@@ -232,7 +241,7 @@ impl Vm {
                 // SAFETY: the JIT promises it.
                 Job::Pattern { number, wide } => unsafe { self.patterns.install(number, wide, code.address()) },
             }
-            self.tiering.add(job, code);
+            self.add_code(job, code);
             self.counters.functions_jitted += 1;
         }
     }

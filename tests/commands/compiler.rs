@@ -1,0 +1,164 @@
+//! `thermosc`, and running its images.
+
+use std::fs;
+
+use crate::support::{Project, WORK, WORK_PRINTS};
+
+#[test]
+fn an_image_needs_no_source_and_never_expires() {
+    let project = Project::new(&[("main.js", WORK)]);
+    assert_eq!(
+        project.compile(&["main.js", "-o", "plain.thc"]).succeeded().stdout,
+        "",
+        "without training, nothing runs"
+    );
+    project.compile(&["main.js", "--train"]).succeeded();
+    fs::remove_file(project.path("main.js")).unwrap();
+    fs::rename(project.path("main.thc"), project.path("trained.js")).unwrap();
+    let much_later = [("THERMOS_CACHE_NOW", "9000000000")];
+    assert_eq!(
+        project.run_with(&much_later, &["plain.thc"]).printed(WORK_PRINTS).loaded("warm").count("modules_parsed"),
+        0
+    );
+    assert!(
+        project.run_with(&much_later, &["trained.js"]).printed(WORK_PRINTS).loaded("hot").count("functions_mapped")
+            >= 3
+    );
+    assert!(project.entries().is_empty());
+}
+
+#[test]
+fn profiles_merge() {
+    let project = Project::new(&[(
+        "main.js",
+        "function a() { return 'a'; } function b() { return 'b'; } console.log(process.argv[2] === 'a' ? a() : b())",
+    )]);
+    for name in ["a", "b"] {
+        project.run(&["--record-profile", name, "main.js", name]).succeeded();
+    }
+    let exits = || {
+        ["a", "b"]
+            .map(|name| project.run(&["main.thc", name]).printed(&format!("{name}\n")).loaded("hot").count("deopts"))
+    };
+    project.compile(&["main.js", "--profile", "a"]).succeeded();
+    assert_eq!(exits(), [0, 1]);
+    project.compile(&["main.js", "--profile", "a", "--profile", "b"]).succeeded();
+    assert_eq!(exits(), [0, 0]);
+    project.compile(&["main.js", "--profile", "main.js"]).failed(1, "it is not a profile");
+}
+
+#[test]
+fn paths_follow_the_image() {
+    let main = "console.log(__dirname, require('./data.json').n, require('./lib/where.js'))";
+    let project = Project::new(&[
+        ("old/main.js", main),
+        ("old/data.json", r#"{"n": "7"}"#),
+        ("old/lib/where.js", "module.exports = __filename"),
+    ]);
+    project.compile(&["old/main.js", "--train"]).succeeded();
+    project.write("new place/é.thc", project.read("old/main.thc"));
+    fs::remove_dir_all(project.path("old")).unwrap();
+    let folder = project.path("new place").canonicalize().unwrap().display().to_string();
+    project.run(&["new place/é.thc"]).printed(&format!("{folder} 7 {folder}/lib/where.js\n")).loaded("hot");
+}
+
+#[test]
+fn takes_in_packages_but_not_the_users_files() {
+    let main = "for (const name of process.argv.slice(2)) console.log(require(name))";
+    let exporting = |word: &str| format!("module.exports = '{word}'");
+    let project =
+        Project::new(&[("main.js", main), ("config.js", &exporting("old")), ("plugins/one.js", &exporting("plugin"))]);
+    project.write("node_modules/p/index.js", exporting("package"));
+    project.compile(&["main.js", "--embed", "plugins/*.js", "--train", "--", "p", "./config.js"]).succeeded();
+    ["node_modules", "plugins"].into_iter().for_each(|folder| fs::remove_dir_all(project.path(folder)).unwrap());
+    project.write("config.js", exporting("new"));
+    project.run(&["main.thc", "p", "./config.js", "./plugins/one.js"]).printed("package\nnew\nplugin\n");
+}
+
+#[test]
+fn the_same_input_gives_the_same_bytes_with_no_path_or_data_in_them() {
+    let main = format!(
+        "{WORK}; const word = process.argv[2], held = {{ [word]: 1 }}; held[word]; new RegExp(word).test(''); Function(`return '${{word}}'`)();"
+    );
+    let project = Project::new(&[("a/main.js", &main), ("elsewhere/main.js", &main)]);
+    project.run(&["--record-profile", "profile", "a/main.js", "swordfish"]).succeeded();
+    project.compile(&["a/main.js", "--profile", "profile"]).succeeded();
+    let mut on_one_core = project.command(crate::support::THERMOSC, &["elsewhere/main.js", "--profile", "profile"]);
+    project.finish(on_one_core.env("RAYON_NUM_THREADS", "1")).succeeded();
+    let bytes = project.read("a/main.thc");
+    assert!(bytes == project.read("elsewhere/main.thc"));
+
+    let program = thermos_loader::Program::open(
+        &project.path("a/main.thc"),
+        &fs::File::open(project.path("a/main.thc")).unwrap(),
+        None,
+    )
+    .unwrap();
+    let (profile, secret) = (program.profile().unwrap(), "swordfish");
+    let mut texts = profile
+        .names
+        .iter()
+        .map(|name| String::from_utf16_lossy(&name.text))
+        .chain([String::from_utf8_lossy(&bytes).into_owned()]);
+    assert!(texts.all(|text| !text.contains(secret) && !text.contains(project.path("").to_str().unwrap())));
+    assert!(
+        profile.loaded.is_empty()
+            && profile
+                .sources
+                .iter()
+                .filter_map(|source| source.generated.as_ref())
+                .all(|code| !code.1.contains(secret))
+    );
+}
+
+#[test]
+fn a_failed_build_leaves_the_old_image() {
+    let project = Project::new(&[("main.js", "process.exit(3)")]);
+    project.compile(&["main.js", "--train"]).succeeded();
+    let before = project.read("main.thc");
+    project.write("main.js", "let a;\n  let a;");
+    project.compile(&["main.js"]).failed(1, "main.js:2:7");
+    project.write("main.js", "throw new Error('in training')");
+    project.compile(&["main.js", "--train"]).failed(1, "the training run failed");
+    project.compile(&["main.js", "-o", "main.js"]).failed(1, "is one of the inputs");
+    project.compile(&["missing.js", "-o", "main.thc"]).failed(1, "cannot find missing.js");
+    assert!(before == project.read("main.thc") && project.read("main.js").starts_with(b"throw"));
+}
+
+#[test]
+fn a_damaged_image_runs_from_its_sources_or_says_so() {
+    let project = Project::new(&[("main.js", WORK)]);
+    project.compile(&["main.js", "--train"]).succeeded();
+    fs::remove_file(project.path("main.js")).unwrap();
+    let (whole, mut random, mut recovered) = (project.read("main.thc"), fastrand::Rng::with_seed(2), 0);
+    for _ in 0..100 {
+        let mut bytes = whole.clone();
+        bytes[random.usize(8..whole.len())] ^= 1 << random.u8(..8);
+        project.write("damaged.thc", bytes);
+        match project.run_with(&[("THERMOS_CACHE", "off")], &["damaged.thc"]) {
+            run if run.code == Some(0) => {
+                recovered += usize::from(run.printed(WORK_PRINTS).report["rejected"][0] == "damaged")
+            }
+            run => drop(run.failed(1, "damaged")),
+        }
+    }
+    assert!(recovered > 60);
+}
+
+#[test]
+fn writes_an_object_and_a_depfile() {
+    let project = Project::new(&[("main.js", &format!("require('./a b.js'); {WORK}")), ("a b.js", "")]);
+    project
+        .compile(&["main.js", "--cpu", "baseline", "--emit-object", "main.o", "--depfile", "main.d", "--train"])
+        .succeeded();
+    project.run(&["main.thc"]).printed(WORK_PRINTS).loaded("hot");
+    assert!(
+        project.read("main.o").starts_with(b"\x7fELF")
+            && String::from_utf8_lossy(&project.read("main.o")).contains("total#")
+    );
+    let depfile = String::from_utf8(project.read("main.d")).unwrap();
+    assert!(
+        depfile.starts_with("main.thc:") && depfile.contains("/a\\ b.js") && depfile.contains("/main.js"),
+        "{depfile}"
+    );
+}
