@@ -2,12 +2,12 @@
 //!
 //! No byte is handed out before the hash of its chunk has been checked, and no chunk is checked before it is needed.
 
-use std::cell::{Cell, OnceCell};
 use std::fs::File;
 use std::io::{self, Write};
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
+use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use memmap2::{Mmap, MmapOptions};
@@ -20,7 +20,7 @@ const MAGIC: [u8; 8] = *b"\x7fTHERMOS";
 const VERSION: u32 = 1;
 /// The magic, the version, the directory's length, and its hash. The directory follows.
 const HEADER: usize = 48;
-const CHUNK: usize = 64 << 10;
+const CHUNK: usize = 16 << 10;
 const ALIGNMENT: usize = 64;
 const PAGE: usize = 4 << 10;
 
@@ -187,12 +187,10 @@ impl std::fmt::Display for OpenError {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Check {
-    Pending,
-    Sound,
-    Damaged,
-}
+/// What is known of a chunk. The bytes never change, so no order is needed between threads.
+const UNCHECKED: u8 = 0;
+const SOUND: u8 = 1;
+const DAMAGED: u8 = 2;
 
 pub struct Image {
     map: Mmap,
@@ -200,9 +198,9 @@ pub struct Image {
     pub directory: Directory,
     /// Of the directory, and so of everything.
     pub hash: Hash,
-    checks: Vec<Cell<Check>>,
-    may_execute: OnceCell<bool>,
-    time_checking: Cell<Duration>,
+    checks: Vec<AtomicU8>,
+    /// By readers that had to wait for it.
+    nanoseconds_checking: AtomicU64,
 }
 
 impl Image {
@@ -226,10 +224,9 @@ impl Image {
         let directory = rkyv::from_bytes::<Directory, Failure>(bytes).map_err(|_| OpenError::Damaged)?;
         let (body, checks) = (
             (HEADER + bytes.len()).next_multiple_of(ALIGNMENT),
-            vec![Cell::new(Check::Pending); directory.hashes.len()],
+            directory.hashes.iter().map(|_| AtomicU8::new(UNCHECKED)).collect(),
         );
-        let image =
-            Image { map, body, directory, hash, checks, may_execute: OnceCell::new(), time_checking: Cell::default() };
+        let image = Image { map, body, directory, hash, checks, nanoseconds_checking: AtomicU64::new(0) };
         let modules = image.section(Section::Modules).ok_or(OpenError::Damaged)?;
         rkyv::access::<ArchivedModules, Failure>(modules).map_err(|_| OpenError::Damaged)?;
         Ok(image)
@@ -253,42 +250,60 @@ impl Image {
         self.part(section, 0..self.size_of(section))
     }
 
+    /// What the file has of a section, and the number of its first chunk.
+    #[inline]
+    fn unchecked(&self, section: Section) -> Option<(&[u8], usize)> {
+        let [start, length, first_chunk] = self.directory.sections.get(section as usize)?.map(|number| number as usize);
+        let rest = self.map.get(self.body.checked_add(start)?..).unwrap_or_default();
+        Some((&rest[..length.min(rest.len())], first_chunk))
+    }
+
     /// `None` if those bytes are damaged or missing.
     #[inline]
     pub fn part(&self, section: Section, range: Range<usize>) -> Option<&[u8]> {
-        let [start, length, first_hash] = self.directory.sections.get(section as usize)?.map(|number| number as usize);
-        (range.start <= range.end && range.end <= length).then_some(())?;
-        let start = self.body.checked_add(start)?;
-        let present = self.map.get(start..).map(|rest| &rest[..length.min(rest.len())]).unwrap_or_default();
+        let (bytes, first_chunk) = self.unchecked(section).filter(|_| range.end <= self.size_of(section))?;
         for chunk in range.start / CHUNK..range.end.div_ceil(CHUNK) {
-            let index = first_hash.checked_add(chunk)?;
-            (self.checks.get(index)?.get() == Check::Sound || self.check(index, present.chunks(CHUNK).nth(chunk)))
-                .then_some(())?;
+            if self.checks.get(first_chunk.checked_add(chunk)?)?.load(Relaxed) != SOUND {
+                let (started, is_sound) = (Instant::now(), self.check(bytes, first_chunk, chunk));
+                self.nanoseconds_checking.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
+                is_sound.then_some(())?;
+            }
         }
-        present.get(range)
+        bytes.get(range)
     }
 
     #[inline(never)]
-    fn check(&self, index: usize, chunk: Option<&[u8]>) -> bool {
-        if self.checks[index].get() == Check::Pending {
-            let started = Instant::now();
-            self.checks[index].set(if chunk.map(hash) == Some(self.directory.hashes[index]) {
-                Check::Sound
-            } else {
-                Check::Damaged
-            });
-            self.time_checking.set(self.time_checking.get() + started.elapsed());
+    fn check(&self, section: &[u8], first_chunk: usize, chunk: usize) -> bool {
+        let index = first_chunk.saturating_add(chunk);
+        let Some(state) = self.checks.get(index) else { return false };
+        if state.load(Relaxed) == UNCHECKED {
+            let is_sound = section.chunks(CHUNK).nth(chunk).map(hash) == Some(self.directory.hashes[index]);
+            state.store(if is_sound { SOUND } else { DAMAGED }, Relaxed);
         }
-        self.checks[index].get() == Check::Sound
+        state.load(Relaxed) == SOUND
     }
 
-    /// Whether any chunk that was needed has turned out damaged.
+    /// Checks sections from front to back and in step, for a thread that works ahead of the reader.
+    pub fn check_ahead(&self, sections: &[Section]) {
+        let sections: Vec<_> = sections
+            .iter()
+            .filter_map(|&section| self.unchecked(section))
+            .filter(|(bytes, _)| !bytes.is_empty())
+            .collect();
+        let steps = sections.iter().map(|(bytes, _)| bytes.len().div_ceil(CHUNK)).max().unwrap_or(0);
+        for (step, (bytes, first_chunk)) in
+            (0..steps).flat_map(|step| sections.iter().map(move |section| (step, *section)))
+        {
+            self.check(bytes, first_chunk, bytes.len().div_ceil(CHUNK) * step / steps);
+        }
+    }
+
     pub fn has_shown_damage(&self) -> bool {
-        self.checks.iter().any(|check| check.get() == Check::Damaged)
+        self.checks.iter().any(|state| state.load(Relaxed) == DAMAGED)
     }
 
     pub fn time_checking(&self) -> Duration {
-        self.time_checking.get()
+        Duration::from_nanos(self.nanoseconds_checking.load(Relaxed))
     }
 
     /// Replaces the mapping of the file with a copy, since `perf` takes names only for code that is in no file.
@@ -306,15 +321,12 @@ impl Image {
 
     /// Lets the pages of the code run, and says whether the system allows that.
     pub fn make_executable(&self) -> bool {
-        *self.may_execute.get_or_init(|| {
-            let Some(&[start, length, _]) = self.directory.sections.get(Section::Code as usize) else { return false };
-            let clamp = |offset: u64| {
-                self.map.as_ptr() as usize + self.body.saturating_add(offset as usize).min(self.map.len())
-            };
-            let (start, end) = (clamp(start) / PAGE * PAGE, clamp(start.saturating_add(length)));
-            let flags = rustix::mm::MprotectFlags::READ | rustix::mm::MprotectFlags::EXEC;
-            // SAFETY: the pages are part of our own mapping, and stay readable.
-            length == 0 || unsafe { rustix::mm::mprotect(start as *mut _, end - start, flags) }.is_ok()
-        })
+        let Some(&[start, length, _]) = self.directory.sections.get(Section::Code as usize) else { return false };
+        let clamp =
+            |offset: u64| self.map.as_ptr() as usize + self.body.saturating_add(offset as usize).min(self.map.len());
+        let (start, end) = (clamp(start) / PAGE * PAGE, clamp(start.saturating_add(length)));
+        let flags = rustix::mm::MprotectFlags::READ | rustix::mm::MprotectFlags::EXEC;
+        // SAFETY: the pages are part of our own mapping, and stay readable.
+        length == 0 || unsafe { rustix::mm::mprotect(start as *mut _, end - start, flags) }.is_ok()
     }
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cell::Cell;
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use bytemuck::Pod;
 use thermos_bytecode::wire::Wire;
@@ -18,15 +19,18 @@ use thermos_vm::{
 
 use crate::{Load, Rejection};
 
+/// With less machine code than this, starting a thread costs more than it saves.
+const WORTH_A_THREAD: usize = 400 << 10;
+
 pub struct Program {
-    pub image: Image,
+    pub image: Arc<Image>,
     pub base: Base,
     may_run_code: Cell<bool>,
 }
 
 impl Program {
     pub fn new(image: Image, base: Base) -> Rc<Program> {
-        Rc::new(Program { image, base, may_run_code: Cell::new(false) })
+        Rc::new(Program { image: Arc::new(image), base, may_run_code: Cell::new(false) })
     }
 
     /// What a load of it is, if all of it can be used.
@@ -47,6 +51,9 @@ impl Program {
         let directory = &self.image.directory;
         if directory.engine != ENGINE {
             return Err(Rejection::EngineChanged);
+        }
+        if self.image.size_of(Section::Code) >= WORTH_A_THREAD {
+            self.check_ahead();
         }
         let whole =
             |section| self.rows(section, 0..self.image.size_of(section)).map(Cow::Borrowed).ok_or(Rejection::Damaged);
@@ -75,6 +82,15 @@ impl Program {
         }
         self.may_run_code.set(self.image.make_executable());
         if self.may_run_code.get() { Ok(()) } else { Err(Rejection::NoExecutableMemory) }
+    }
+
+    /// Code lies in order of first use, so another core can hash it, and take its page faults, before it is needed.
+    fn check_ahead(&self) {
+        if has_another_core() {
+            let image = self.image.clone();
+            let work = move || image.check_ahead(&[Section::Code, Section::Metadata]);
+            let _ = std::thread::Builder::new().name("check".into()).stack_size(128 << 10).spawn(work);
+        }
     }
 
     pub(crate) fn stored_source(&self, number: usize) -> Option<StoredSource> {
@@ -152,5 +168,14 @@ unsafe impl StoredCode for Program {
 
     fn pattern_code(&self, number: u32, wide: bool) -> Option<MachineCode> {
         self.code_at(self.function_end() + number * 2 + u32::from(wide))
+    }
+}
+
+/// Unlike `available_parallelism`, it reads no files.
+fn has_another_core() -> bool {
+    // SAFETY: zeroes are a valid set, and the call writes no more than its size.
+    unsafe {
+        let mut cores = std::mem::zeroed::<libc::cpu_set_t>();
+        libc::sched_getaffinity(0, size_of_val(&cores), &raw mut cores) == 0 && libc::CPU_COUNT(&cores) > 1
     }
 }

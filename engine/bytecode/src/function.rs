@@ -105,6 +105,7 @@ impl FunctionBody {
     }
 
     /// The register that [`Collect`] fills.
+    #[inline]
     pub fn collect_register(&self) -> Reg {
         Reg(Reg::FIRST_PARAMETER.0 + self.parameter_count)
     }

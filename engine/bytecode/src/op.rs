@@ -32,7 +32,7 @@ macro_rules! opcodes {
                 match self { $(Op::$name { $($field),* } => { Opcode::$name.write(out); $($field.write(out);)* })* }
             }
 
-            #[inline]
+            #[inline(always)]
             fn read(input: &mut &[u8]) -> Option<Self> {
                 Some(match Opcode::read(input)? { $(Opcode::$name => Op::$name { $($field: Wire::read(input)?),* }),* })
             }

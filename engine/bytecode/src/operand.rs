@@ -22,6 +22,7 @@ impl Reg {
     /// A frame has at most this many registers.
     pub const LIMIT: u16 = 1 << 14;
 
+    #[inline]
     pub const fn index(self) -> usize {
         self.0 as usize
     }
@@ -57,10 +58,12 @@ impl Arguments {
     const RANGE: u16 = 3;
     pub const NONE: Arguments = Arguments([0, 0]);
 
+    #[inline]
     pub const fn one(first: Reg) -> Self {
         Self([Reg::LIMIT | first.0, 0])
     }
 
+    #[inline]
     pub const fn two(first: Reg, second: Reg) -> Self {
         Self([(2 * Reg::LIMIT) | first.0, second.0])
     }
@@ -120,6 +123,7 @@ macro_rules! byte_enum {
                 out.push(*self as u8);
             }
 
+            #[inline(always)]
             fn read(input: &mut &[u8]) -> Option<Self> {
                 Self::ALL.get(usize::from(<u8 as $crate::wire::Wire>::read(input)?)).copied()
             }

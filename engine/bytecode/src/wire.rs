@@ -32,7 +32,11 @@ impl Wire for u32 {
 
     #[inline(always)]
     fn read(input: &mut &[u8]) -> Option<Self> {
-        let (mut value, mut shift) = (0, 0);
+        let first = u8::read(input)?;
+        if first < 0x80 {
+            return Some(first.into());
+        }
+        let (mut value, mut shift) = (u32::from(first & 0x7f), 7);
         loop {
             let byte = u8::read(input)?;
             value |= u32::from(byte & 0x7f).checked_shl(shift)?;
@@ -137,6 +141,7 @@ macro_rules! wire_struct {
                 $($crate::wire::Wire::write(&self.$field, out);)*
             }
 
+            #[inline]
             fn read(input: &mut &[u8]) -> Option<Self> {
                 Some(Self { $($field: $crate::wire::Wire::read(input)?),* })
             }

@@ -17,6 +17,7 @@ macro_rules! kinds {
             pub const ALL: &[Kind] = &[$(Kind::$name),*];
 
             /// How many internal fields an object of this kind has before its properties.
+            #[inline]
             pub const fn field_count(self) -> usize {
                 match self { $(Kind::$name => 0 $(+ $fields)?),* }
             }
@@ -105,6 +106,7 @@ impl Kind {
         matches!(self, Kind::Array | Kind::SlowArray)
     }
 
+    #[inline]
     pub fn is_proxy(self) -> bool {
         matches!(self, Kind::Proxy | Kind::CallableProxy)
     }

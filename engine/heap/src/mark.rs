@@ -91,10 +91,12 @@ impl<'h> Marker<'h> {
     }
 
     /// Whether a value has survived so far. What is not a cell of the heap always has.
+    #[inline]
     pub fn is_live(&self, value: impl Into<Value>) -> bool {
         self.is_address_live(value.into().bits() as usize)
     }
 
+    #[inline]
     pub fn is_compressed_live(&self, compressed: u32) -> bool {
         self.is_address_live(self.heap.address_of(compressed))
     }
@@ -145,6 +147,7 @@ impl<'h> Marker<'h> {
     }
 
     /// Ends the collection. `external` is how much memory the survivors own outside the heap.
+    #[inline]
     pub fn finish(self, external: usize) {
         self.heap.sweep(self.collection, external);
     }

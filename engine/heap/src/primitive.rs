@@ -35,6 +35,7 @@ impl Symbol {
         Symbol(cell)
     }
 
+    #[inline]
     pub fn kind(self) -> SymbolKind {
         [SymbolKind::Unique, SymbolKind::Registered, SymbolKind::Private][usize::from(self.0.flags() & 3)]
     }
@@ -58,6 +59,7 @@ impl Symbol {
 pub struct BigInt(pub(crate) Cell);
 
 impl BigInt {
+    #[inline]
     pub const fn size_for(digits: usize) -> usize {
         (digits + 1) * WORD
     }
@@ -73,6 +75,7 @@ impl BigInt {
         BigInt(cell)
     }
 
+    #[inline]
     pub fn is_negative(self) -> bool {
         self.0.flags() & 1 != 0
     }

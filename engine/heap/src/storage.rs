@@ -8,6 +8,7 @@ use crate::{Cell, Heap, Kind, Value, WORD};
 pub struct Storage(pub(crate) Cell);
 
 impl Storage {
+    #[inline]
     pub const fn size_for(length: usize) -> usize {
         (length + 1) * WORD
     }
@@ -70,6 +71,7 @@ impl Storage {
 pub struct Bytes(pub(crate) Cell);
 
 impl Bytes {
+    #[inline]
     pub const fn size_for(length: usize) -> usize {
         WORD + length
     }
@@ -82,18 +84,22 @@ impl Bytes {
         Bytes(cell)
     }
 
+    #[inline]
     pub fn from_value(value: Value) -> Option<Bytes> {
         value.as_cell().filter(|cell| cell.kind() == Kind::Bytes).map(Bytes)
     }
 
+    #[inline]
     pub fn cell(self) -> Cell {
         self.0
     }
 
+    #[inline]
     pub fn length(self) -> usize {
         self.0.length() as usize
     }
 
+    #[inline]
     pub fn as_ptr(self) -> *mut u8 {
         (self.0.address() + WORD) as *mut u8
     }

@@ -185,6 +185,7 @@ impl Value {
         self.as_callable().is_some()
     }
 
+    #[inline]
     pub fn is_constructor(self) -> bool {
         self.as_callable().is_some_and(Closure::is_constructor)
     }

@@ -1,6 +1,7 @@
 //! When a function gets machine code: at its first call if there is stored code, else once it is hot, and again if
 //! its guesses keep failing.
 
+use std::collections::BTreeMap;
 use std::time::Instant;
 
 use rustc_hash::FxHashMap;
@@ -62,8 +63,8 @@ struct Progress {
 
 pub(crate) struct Tiering {
     jit: Option<Box<dyn Jit>>,
-    compiled: Vec<Compiled>,
-    is_sorted: bool,
+    /// By address.
+    compiled: BTreeMap<usize, Compiled>,
     progress: FxHashMap<Job, Progress>,
     loop_heat: FxHashMap<Job, i32>,
     cells_taken: u32,
@@ -80,8 +81,7 @@ impl Tiering {
     pub(crate) fn new((cells_taken, columns_taken): (u32, u32)) -> Tiering {
         Tiering {
             jit: None,
-            compiled: Vec::new(),
-            is_sorted: true,
+            compiled: BTreeMap::new(),
             progress: FxHashMap::default(),
             loop_heat: FxHashMap::default(),
             cells_taken,
@@ -90,11 +90,7 @@ impl Tiering {
     }
 
     pub(super) fn compiled_at(&mut self, return_address: usize) -> &mut Compiled {
-        if !std::mem::replace(&mut self.is_sorted, true) {
-            self.compiled.sort_by_key(|compiled| compiled.code.address());
-        }
-        let index = self.compiled.partition_point(|compiled| compiled.code.address() < return_address) - 1;
-        &mut self.compiled[index]
+        self.compiled.range_mut(..return_address).next_back().expect("code is added before it runs").1
     }
 }
 
@@ -194,9 +190,7 @@ impl Vm {
     }
 
     pub(crate) fn add_code(&mut self, job: Job, code: MachineCode) {
-        let tiering = &mut self.tiering;
-        tiering.is_sorted &= tiering.compiled.last().is_none_or(|last| last.code.address() < code.address());
-        tiering.compiled.push(Compiled { code, job, exits: 0 });
+        self.tiering.compiled.insert(code.address(), Compiled { code, job, exits: 0 });
         if self.options.perf_map {
             let line = format!("{:x} {:x} {}", code.address(), code.code.len(), self.describe_job(job).escape_debug());
             let map = std::fs::File::options()
