@@ -10,7 +10,7 @@ pub use container::{Directory, Image, ImageWriter, Kept, OpenError, Section, is_
 pub use fingerprint::Fingerprint;
 pub use modules::{ArchivedModule, ArchivedModules, Checkpoint, Consulted, Module, Modules, Resolved, source_hash};
 pub use profile::Profile;
-pub use texts::{Texts, read_text};
+pub use texts::{Texts, frames_of, read_text};
 
 pub type Hash = [u8; 32];
 

@@ -26,11 +26,15 @@ impl Texts {
     }
 }
 
-/// The frames of a module's text that cover `range`, and the offset, line and column where they begin.
-pub fn read_text(image: &Image, module: &ArchivedModule, range: Range<u32>) -> Option<([u32; 3], String)> {
+/// The first and the last frame of a module's text that `range` touches.
+pub fn frames_of(module: &ArchivedModule, range: Range<u32>) -> Option<(usize, usize)> {
+    let first = module.checkpoints.partition_point(|checkpoint| checkpoint.offset <= range.start).checked_sub(1)?;
+    Some((first, module.checkpoints.partition_point(|checkpoint| checkpoint.offset < range.end).max(first + 1) - 1))
+}
+
+/// The text of those frames, and the offset, line and column where it begins.
+pub fn read_text(image: &Image, module: &ArchivedModule, (first, last): (usize, usize)) -> Option<([u32; 3], String)> {
     let checkpoints = module.checkpoints.as_slice();
-    let first = checkpoints.partition_point(|checkpoint| checkpoint.offset <= range.start).checked_sub(1)?;
-    let last = checkpoints.partition_point(|checkpoint| checkpoint.offset < range.end).max(first + 1) - 1;
     let (start, end) = (&checkpoints[first], checkpoints.get(last + 1).map_or(module.text_length, |next| next.offset));
     let frames = image
         .part(Section::Texts, start.frame[0].to_native() as usize..checkpoints[last].frame[1].to_native() as usize)?;

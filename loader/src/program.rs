@@ -1,15 +1,16 @@
 //! A mapped image as the VM's stored code.
 
 use std::borrow::Cow;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use bytemuck::Pod;
+use rustc_hash::FxHashMap;
 use thermos_bytecode::wire::Wire;
 use thermos_bytecode::{FunctionBody, FunctionHeader};
-use thermos_cache_format::{Image, Profile, Section, read_text, source_hash};
+use thermos_cache_format::{Image, Profile, Section, frames_of, read_text, source_hash};
 use thermos_compiler::paths::Base;
 use thermos_compiler::tables::{CodeRow, FunctionRow, PatternRow};
 use thermos_compiler::{Cpu, ENGINE};
@@ -22,15 +23,19 @@ use crate::{Load, Rejection};
 /// With less machine code than this, starting a thread costs more than it saves.
 const WORTH_A_THREAD: usize = 400 << 10;
 
+type TextKey = (u32, (usize, usize));
+
 pub struct Program {
     pub image: Arc<Image>,
     pub base: Base,
     may_run_code: Cell<bool>,
+    /// Short parts of sources that have been read, by module and frames. Stack traces come back to the same ones.
+    texts: RefCell<FxHashMap<TextKey, (Place, Rc<String>)>>,
 }
 
 impl Program {
     pub fn new(image: Image, base: Base) -> Rc<Program> {
-        Rc::new(Program { image: Arc::new(image), base, may_run_code: Cell::new(false) })
+        Rc::new(Program { image: Arc::new(image), base, may_run_code: Cell::new(false), texts: RefCell::default() })
     }
 
     /// What a load of it is, if all of it can be used.
@@ -43,7 +48,7 @@ impl Program {
     }
 
     pub fn whole_text(&self, module: usize) -> Option<String> {
-        self.text(module as u32, 0..u32::MAX).map(|(_, text)| text)
+        self.text(module as u32, 0..u32::MAX).map(|(_, text)| Rc::unwrap_or_clone(text))
     }
 
     /// Checks the tables that have no fallback.
@@ -86,7 +91,7 @@ impl Program {
 
     /// Code lies in order of first use, so another core can hash it, and take its page faults, before it is needed.
     fn check_ahead(&self) {
-        if has_another_core() {
+        if thermos_vm::has_another_core() {
             let image = self.image.clone();
             let work = move || image.check_ahead(&[Section::Code, Section::Metadata]);
             let _ = std::thread::Builder::new().name("check".into()).stack_size(128 << 10).spawn(work);
@@ -135,10 +140,16 @@ unsafe impl StoredCode for Program {
         self.stored_source(modules.find_generated(&source_hash(text, &goal.to_bytes()))?)
     }
 
-    fn text(&self, source: u32, range: Range<u32>) -> Option<(Place, String)> {
-        let ([offset, line, column], text) =
-            read_text(&self.image, self.image.modules().modules.get(source as usize)?, range)?;
-        Some((Place { offset, line, column }, text))
+    fn text(&self, source: u32, range: Range<u32>) -> Option<(Place, Rc<String>)> {
+        let module = self.image.modules().modules.get(source as usize)?;
+        let key @ (_, frames @ (first, last)) = (source, frames_of(module, range)?);
+        if let Some(known) = self.texts.borrow().get(&key) {
+            return Some(known.clone());
+        }
+        let ([offset, line, column], text) = read_text(&self.image, module, frames)?;
+        let part = (Place { offset, line, column }, Rc::new(text));
+        self.texts.borrow_mut().extend((last - first <= 1).then(|| (key, part.clone())));
+        Some(part)
     }
 
     fn header(&self, function: FunctionId) -> Option<FunctionHeader> {
@@ -168,14 +179,5 @@ unsafe impl StoredCode for Program {
 
     fn pattern_code(&self, number: u32, wide: bool) -> Option<MachineCode> {
         self.code_at(self.function_end() + number * 2 + u32::from(wide))
-    }
-}
-
-/// Unlike `available_parallelism`, it reads no files.
-fn has_another_core() -> bool {
-    // SAFETY: zeroes are a valid set, and the call writes no more than its size.
-    unsafe {
-        let mut cores = std::mem::zeroed::<libc::cpu_set_t>();
-        libc::sched_getaffinity(0, size_of_val(&cores), &raw mut cores) == 0 && libc::CPU_COUNT(&cores) > 1
     }
 }

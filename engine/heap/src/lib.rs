@@ -6,6 +6,7 @@
 mod cell;
 mod mark;
 mod object;
+mod pager;
 mod primitive;
 mod region;
 mod size_class;
@@ -17,6 +18,7 @@ mod value;
 pub use cell::{Cell, Kind, WORD};
 pub use mark::{Collection, Marker};
 pub use object::{Closure, Header, Object, ShapeWord};
+pub use pager::has_another_core;
 pub use primitive::{BigInt, Symbol, SymbolKind};
 pub use region::Region;
 pub use size_class::SizeClass;

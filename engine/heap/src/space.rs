@@ -4,12 +4,12 @@
 
 use std::io;
 
+use crate::pager::{HUGE_PAGE, Pager};
 use crate::size_class::GRANULE;
 use crate::{Cell, Collection, Region, SizeClass, Value, WORD};
 
 pub(crate) const BLOCK: usize = 16 << 10;
 pub(crate) const MARK_WORDS: usize = BLOCK / GRANULE / 64;
-const HUGE_PAGE: usize = 2 << 20;
 /// A compressed pointer is a 32-bit count of words from the base.
 const REACH: usize = WORD << 32;
 /// How much may be allocated between two collections, at least.
@@ -71,6 +71,7 @@ pub struct Heap {
     live: usize,
     /// A full collection is due when this much is alive.
     full_at: usize,
+    pager: Option<Pager>,
     region: std::mem::ManuallyDrop<Region>,
 }
 
@@ -111,6 +112,7 @@ impl Heap {
             budget: NURSERY,
             live: 0,
             full_at: NURSERY,
+            pager: None,
             region: std::mem::ManuallyDrop::new(region),
         })
     }
@@ -323,8 +325,10 @@ impl Heap {
         if count > self.block_limit {
             return None;
         }
-        if (self.blocks.len()..count).contains(&(SMALL_PAGES / BLOCK)) {
-            self.region.prefer_huge_pages(self.start + SMALL_PAGES, self.region.end());
+        if count * BLOCK >= SMALL_PAGES / 2 {
+            let (huge, reached) = (self.start + SMALL_PAGES..self.region.end(), self.block_address(count));
+            let start = || (self.region.prefer_huge_pages(huge.start, huge.end), Pager::start(huge.start, huge.end)).1;
+            self.pager.get_or_insert_with(start).heap_has_reached(reached);
         }
         self.blocks.resize(count, Block { usage: Use::Free { zeroed: true }, young: false, live: 0 });
         Some(())

@@ -183,6 +183,15 @@ impl Vm {
         }
     }
 
+    /// The name that a string or a symbol stands for, if that takes no search.
+    #[inline(always)]
+    pub(crate) fn known_name(key: Value) -> Option<Atom> {
+        match key.as_string() {
+            Some(string) => string.known_atom().filter(|_| !string.flags().contains(StringFlags::INDEX)),
+            None => key.as_symbol().map(|symbol| symbol.atom()),
+        }
+    }
+
     /// The key of an index of an array-like, up to 2^53.
     #[inline]
     pub fn index_key(&mut self, index: u64) -> Key {

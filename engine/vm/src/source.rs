@@ -15,7 +15,7 @@ use thermos_heap::{Closure, Value};
 use crate::{Attributes, Intrinsic, JsResult, RealmId, StoredCode, StoredSource, Throw, Vm, layout, names};
 
 /// How far apart the checkpoints of a text are, in bytes.
-const CHECKPOINT_SPACING: usize = 64 << 10;
+const CHECKPOINT_SPACING: usize = 16 << 10;
 
 /// A place in a text. Lines and columns count from 1, and columns count UTF-16 code units.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -225,10 +225,10 @@ impl Vm {
     }
 
     pub fn source_text(&mut self, source: &Source) -> Arc<String> {
-        source.text.get_or_init(|| Arc::new(self.stored_text(source, 0..u32::MAX).1)).clone()
+        source.text.get_or_init(|| Arc::new(Rc::unwrap_or_clone(self.stored_text(source, 0..u32::MAX).1))).clone()
     }
 
-    fn stored_text(&mut self, source: &Source, range: Range<u32>) -> (Place, String) {
+    fn stored_text(&mut self, source: &Source, range: Range<u32>) -> (Place, Rc<String>) {
         let text = self.stored.as_ref().zip(source.stored).and_then(|(stored, number)| stored.text(number, range));
         text.unwrap_or_else(|| self.fatal(&format!("the stored source of {} is damaged", source.name)))
     }

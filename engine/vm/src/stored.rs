@@ -29,7 +29,7 @@ pub unsafe trait StoredCode {
     fn find_text(&self, text: &str, goal: &Goal) -> Option<StoredSource>;
 
     /// A part of a source's text that covers `range` as far as the text goes, and the place where the part starts.
-    fn text(&self, source: u32, range: Range<u32>) -> Option<(Place, String)>;
+    fn text(&self, source: u32, range: Range<u32>) -> Option<(Place, Rc<String>)>;
 
     fn header(&self, function: FunctionId) -> Option<FunctionHeader>;
 

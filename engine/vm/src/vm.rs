@@ -41,7 +41,7 @@ pub struct Core {
     pub exception: Value,
     pub headers: Headers,
     /// The second result of a helper.
-    pub second_result: u64,
+    pub second_result: Value,
     /// The frame pointer and the return address of the machine code that last called into Rust.
     pub exit_frame: usize,
     pub exit_address: usize,
@@ -152,7 +152,7 @@ impl OwnedVm {
             new_target: Value::UNDEFINED,
             exception: Value::UNDEFINED,
             headers: Headers::default(),
-            second_result: 0,
+            second_result: Value::UNDEFINED,
             exit_frame: 0,
             exit_address: 0,
             stress_count: 0,

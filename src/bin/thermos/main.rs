@@ -12,6 +12,7 @@ use thermos_loader::{Input, Run, Settings};
 const USAGE_ERROR: u8 = 2;
 
 fn main() -> ExitCode {
+    keep_freed_memory();
     let settings = match Settings::from_environment() {
         Ok(settings) => settings,
         Err(error) => return fail(&error, USAGE_ERROR),
@@ -34,4 +35,15 @@ fn main() -> ExitCode {
 fn fail(error: &str, code: u8) -> ExitCode {
     eprintln!("Error: {error}");
     ExitCode::from(code)
+}
+
+/// Giving large buffers back to the kernel at once would cost a page fault for each 4 KiB of the next one.
+fn keep_freed_memory() {
+    #[cfg(target_env = "gnu")]
+    for (setting, bytes) in
+        [(libc::M_MMAP_THRESHOLD, 16 << 20), (libc::M_TRIM_THRESHOLD, 32 << 20), (libc::M_TOP_PAD, 1 << 20)]
+    {
+        // SAFETY: these settings only tune the allocator, and no other thread runs yet.
+        unsafe { libc::mallopt(setting, bytes) };
+    }
 }

@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I16, I32, I64};
+use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
 use thermos_vm::{Atom, CacheCell, Closure, Helper, Object, OwnTable, ShapeWord, Value as Js, WORD, layout};
 
@@ -56,7 +56,7 @@ impl Lowering<'_> {
 
     /// See [`OwnTable`].
     fn own_code(&mut self, cell: Value, column: u32) -> Value {
-        let (number, vm) = (self.load(I16, cell, 1), self.vm());
+        let (number, vm) = (self.b.ins().uload16(I64, super::TRUSTED, cell, 1), self.vm());
         let row = self.indexed(vm, number, 2);
         let (word, entry) = (self.load(I32, cell, 0), self.load(I32, row, layout::OWN_TABLE + column as usize * 4));
         self.b.ins().bxor(word, entry)

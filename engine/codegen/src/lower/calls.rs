@@ -6,6 +6,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F64, I32, I64};
 use cranelift_codegen::ir::{Block, ExtFuncData, ExternalName, Inst, InstBuilder, SourceLoc, UserExternalName, Value};
 use cranelift_codegen::isa::CallConv;
+use thermos_vm::machine::STACK_WORDS;
 use thermos_vm::machine::metadata::{Record, Saved, SavedFrame, SavedObject, SideExit};
 use thermos_vm::{Closure, Core, FunctionId, Helper, Value as Js, WORD, layout};
 
@@ -67,13 +68,16 @@ impl Lowering<'_> {
         if self.uses_doubles {
             return self.call_helper(helper, arguments, None);
         }
+        assert!(arguments.len() <= STACK_WORDS);
+        arguments.iter().enumerate().for_each(|(index, &value)| self.store_in_frame(index, value));
         self.call_through(
             offset_of!(Core, helpers) + (helper as usize * 2 + 1) * WORD,
             CallConv::PreserveAll,
-            arguments,
+            &[],
             None,
         );
-        self.load_vm(I64, offset_of!(Core, second_result))
+        let words = self.frame_words(STACK_WORDS);
+        self.load(I64, words, 0)
     }
 
     pub(super) fn call_function(&mut self, id: NodeId, function: Option<FunctionId>, trace: TraceId) -> Value {
@@ -133,8 +137,9 @@ impl Lowering<'_> {
             None => self.word(Js::EMPTY.bits()),
             Some(state) => {
                 let (record, passed) = self.describe_exit(state);
-                let (arguments, record) = (self.values_of(&passed), self.add_record(Record::Exit(record)));
-                self.call_helper(Helper::Exit, &arguments, Some(record))
+                let record = self.add_record(Record::Exit(record));
+                self.store_all_in_frame(&passed);
+                self.call_helper(Helper::Exit, &[], Some(record))
             }
         };
         self.jump(self.epilogue, &[result]);

@@ -3,11 +3,12 @@
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I8, I16, I32, I64};
+use cranelift_codegen::ir::types::{F64, I8, I16, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, StackSlotData, StackSlotKind, Type, Value};
+use thermos_vm::machine::STACK_WORDS;
 use thermos_vm::{Bump, Core, Heap, Helper, JsString, Object, SizeClass, StringFlags, Vm, WORD};
 
-use super::Lowering;
+use super::{Lowering, TRUSTED};
 use crate::ir::{Address, ExitId, NodeId, Op, Rep, Width};
 
 fn type_of(width: Width) -> Type {
@@ -43,12 +44,19 @@ impl Lowering<'_> {
 
     pub(super) fn load_at(&mut self, id: NodeId, address: Address) -> Value {
         let (base, offset) = self.locate(id, address);
-        let loaded = self.load(
-            if self.graph[id].rep == Rep::Double { super::type_of(Rep::Double) } else { type_of(address.width) },
-            base,
-            offset,
-        );
-        if matches!(address.width, Width::Byte | Width::Half) { self.b.ins().uextend(I32, loaded) } else { loaded }
+        if self.graph[id].rep == Rep::Double {
+            self.load(F64, base, offset)
+        } else {
+            self.load_unsigned(address.width, base, offset)
+        }
+    }
+
+    fn load_unsigned(&mut self, width: Width, base: Value, offset: usize) -> Value {
+        match width {
+            Width::Byte => self.b.ins().uload8(I32, TRUSTED, base, offset as i32),
+            Width::Half => self.b.ins().uload16(I32, TRUSTED, base, offset as i32),
+            _ => self.load(type_of(width), base, offset),
+        }
     }
 
     pub(super) fn store_at(&mut self, id: NodeId, address: Address, barrier: bool) -> Option<Value> {
@@ -83,7 +91,10 @@ impl Lowering<'_> {
             lowering.call_preserving(Helper::Allocate, &[size])
         };
         let cell = match SizeClass::of(size).filter(|_| !compact) {
-            None => slowly(self),
+            None => {
+                let size = self.int(size as u32);
+                self.call_helper(Helper::Allocate, &[size], None)
+            }
             Some(class) => self.or_slowly(
                 |lowering, slow| {
                     let (vm, bump) =
@@ -121,17 +132,33 @@ impl Lowering<'_> {
         cell
     }
 
-    pub(super) fn spill(&mut self, nodes: &[NodeId]) -> Value {
-        let slot = *self.spill_slot.get_or_insert_with(|| {
-            self.b.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, WORD as u32, 3))
-        });
+    /// The address of at least this many words. They are the only stack slot, and no call passes arguments on the
+    /// stack, so they are at the bottom of the frame.
+    pub(super) fn frame_words(&mut self, count: usize) -> Value {
+        let create = || self.b.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 0, 3));
+        let slot = *self.frame_slot.get_or_insert_with(create);
         let size = &mut self.b.func.sized_stack_slots[slot].size;
-        *size = (*size).max(size_of_val(nodes) as u32 * 2);
-        for (index, &node) in nodes.iter().enumerate() {
-            let (value, address) = (self.value(node), self.b.ins().stack_addr(I64, slot, 0));
-            self.store(value, address, index * WORD);
-        }
+        *size = (*size).max((count.max(STACK_WORDS) * WORD) as u32);
         self.b.ins().stack_addr(I64, slot, 0)
+    }
+
+    pub(super) fn store_in_frame(&mut self, index: usize, value: Value) {
+        let words = self.frame_words(index + 1);
+        self.store(value, words, index * WORD);
+    }
+
+    /// After the words for calls on cold paths, which computing a value may make.
+    pub(super) fn store_all_in_frame(&mut self, nodes: &[NodeId]) {
+        for (index, &node) in (STACK_WORDS..).zip(nodes) {
+            let value = self.value(node);
+            self.store_in_frame(index, value);
+        }
+    }
+
+    pub(super) fn spill(&mut self, nodes: &[NodeId]) -> Value {
+        self.store_all_in_frame(nodes);
+        let words = self.frame_words(STACK_WORDS + 1);
+        self.plus(words, (STACK_WORDS * WORD) as u64)
     }
 
     fn string_flag(&mut self, string: Value, flag: StringFlags) -> Value {
@@ -157,8 +184,7 @@ impl Lowering<'_> {
         for (block, width) in [(narrow, Width::Byte), (wide, Width::Half)] {
             self.enter(block);
             let address = self.indexed(characters, index, width as u32);
-            let unit = self.load(type_of(width), address, 0);
-            let unit = self.b.ins().uextend(I32, unit);
+            let unit = self.load_unsigned(width, address, 0);
             self.jump(done, &[unit]);
         }
         self.enter(done);

@@ -39,7 +39,7 @@ struct Lowering<'a> {
     is_cold: bool,
     /// Calls that preserve registers leave out the floating-point ones.
     uses_doubles: bool,
-    spill_slot: Option<StackSlot>,
+    frame_slot: Option<StackSlot>,
     helpers: FxHashMap<(u32, Vec<Type>), FuncRef>,
     call_signatures: FxHashMap<usize, cranelift_codegen::ir::SigRef>,
     records: Vec<Vec<u8>>,
@@ -77,7 +77,7 @@ pub fn lower(graph: &Graph, isa: &dyn TargetIsa) -> Lowered {
         epilogue,
         is_cold: false,
         uses_doubles: graph.nodes.iter().any(|node| node.rep == Rep::Double),
-        spill_slot: None,
+        frame_slot: None,
         helpers: FxHashMap::default(),
         call_signatures: FxHashMap::default(),
         records: Vec::new(),

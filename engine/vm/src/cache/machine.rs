@@ -4,7 +4,7 @@ use thermos_heap::{Kind, Object, ShapeWord, Value, WORD};
 
 use super::watch::INTERCEPTORS;
 use super::{Action, CacheCell};
-use crate::{Atom, Fuse, Key, Slot, Vm, layout, names};
+use crate::{Atom, Attributes, Fuse, Key, Slot, Vm, layout, names};
 
 /// Where the own property of a name is, for every shape at once.
 ///
@@ -37,7 +37,7 @@ impl Vm {
     }
 
     /// `receiver[name]`, unless that takes user code or throws.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get_without_effects(&mut self, receiver: Value, name: Atom) -> Option<Value> {
         let object = match (receiver.as_object(), receiver.as_string()) {
             (Some(object), _) => object,
@@ -73,6 +73,19 @@ impl Vm {
     /// `receiver[key]`, unless that takes user code or throws.
     #[inline]
     pub(crate) fn get_keyed_without_effects(&mut self, receiver: Value, key: Value) -> Option<Value> {
+        // Most keys are names that have been used before.
+        if let Some((object, name)) = receiver.as_object().zip(Self::known_name(key)) {
+            if let Some(slot) =
+                self.dictionary(object).and_then(|table| Self::table_slot(table, name.0)).filter(|slot| {
+                    slot.attributes.contains(Attributes::WRITABLE)
+                        && !slot.attributes.contains(Attributes::LAZY)
+                        && !object.kind().is_exotic()
+                })
+            {
+                return Some(slot.value());
+            }
+            return self.get_without_effects(receiver, name);
+        }
         let index = match (!key.is_object()).then(|| self.to_key(key))?.ok()? {
             Key::Name(name) => return self.get_without_effects(receiver, name),
             Key::Index(index) => index,

@@ -4,43 +4,38 @@ use std::arch::naked_asm;
 
 use smallvec::SmallVec;
 use thermos_bytecode::{FunctionFlags, FunctionId, Op};
-use thermos_heap::{Header, ShapeWord, Storage, Value};
+use thermos_heap::{Header, ShapeWord, Storage, Value, WORD};
 
-use super::LOOP_EXITED;
 use super::entry::{EXIT_ADDRESS, EXIT_FRAME};
-use super::metadata::{Recipe, Record, Saved, SavedFrame, SavedObject, SideExit};
+use super::metadata::{Recipe, Saved, SavedFrame, SavedObject, SideExit};
+use super::{LOOP_EXITED, STACK_WORDS};
 use crate::interpreter::Frame;
 use crate::{Job, JsResult, List, Vm};
 
-/// An exit takes any number of words. This puts those in registers next to those on the stack.
 #[unsafe(naked)]
 pub(super) unsafe extern "C" fn exit_stub() {
     naked_asm!(
-        "pop rax", "mov [r15 + {frame}], rbp", "mov [r15 + {address}], rax",
-        "push r9", "push r8", "push rcx", "push rdx", "push rsi", "push rdi",
-        "mov rdi, rsp", "mov rsi, r15",
-        "push rax", "push rax",
-        "call {exit}",
-        "pop rcx", "add rsp, 56", "push rcx", "ret",
+        "mov rax, [rsp]", "mov [r15 + {frame}], rbp", "mov [r15 + {address}], rax",
+        "lea rdi, [rsp + {words}]", "mov rsi, r15", "jmp {exit}",
         frame = const EXIT_FRAME, address = const EXIT_ADDRESS, exit = sym side_exit,
+        words = const (1 + STACK_WORDS) * WORD,
     )
 }
 
 /// # Safety
-/// `words` must be the arguments of the exit that the VM's last return address belongs to.
+/// `words` must be those of the exit that the VM's last return address belongs to.
 unsafe extern "C" fn side_exit(words: *const u64, vm: &mut Vm) -> u64 {
-    let address = vm.core.exit_address;
-    let compiled = vm.tiering.compiled_at(address);
+    let taken = vm.tiering.exit_at(vm.core.exit_address);
+    let (compiled, exit) = &*taken;
     let job = compiled.job;
-    let Some(Record::Exit(exit)) = compiled.code.record_at(address) else { vm.fatal("a side exit has no record") };
     let is_loop = matches!(job, Job::Function { loop_pc: Some(_), .. });
     let before = vm.core.frame;
     // SAFETY: the caller's promise.
-    if unsafe { vm.rebuild_frames(&exit, words, is_loop) }.is_err() {
+    if unsafe { vm.rebuild_frames(exit, words, is_loop) }.is_err() {
         vm.core.frame = before;
         return 0;
     }
-    vm.note_exit(address);
+    vm.note_exit(compiled);
     if is_loop {
         return LOOP_EXITED;
     }

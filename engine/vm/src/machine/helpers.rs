@@ -12,6 +12,10 @@ use crate::{Arithmetic, Atom, CacheCell, Coroutine, IteratorRecord, JsResult, Ke
 /// Stands for the empty value in a result, where zero means an exception. An iteration ends with it too.
 pub const NO_VALUE: u64 = 0x1a;
 
+/// How many words at the bottom of a frame are for calls on cold paths. Passing those in registers would make the
+/// register allocator shuffle values on the hot paths.
+pub const STACK_WORDS: usize = 4;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
     /// It changes nothing that compiled code relies on, but for what its comment says. It may allocate. If it
@@ -104,7 +108,7 @@ macro_rules! helpers {
     ($vm:ident; $($(#[$doc:meta])* $effect:ident $name:ident($($parameter:ident: $type:ty),*) $body:block)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Helper {
-            /// A side exit. It takes any number of words, and gives the function's result.
+            /// A side exit. Its words follow the [`STACK_WORDS`] in its caller's frame. It gives the function's result.
             Exit,
             $($(#[$doc])* $name),*
         }
@@ -116,7 +120,8 @@ macro_rules! helpers {
                 match self { Helper::Exit => Effect::Any, $(Helper::$name => Effect::$effect),* }
             }
 
-            /// Each helper's two entries. The second preserves all integer registers, and leaves its result in the VM.
+            /// Each helper's two entries. The second preserves all integer registers: it takes up to
+            /// [`STACK_WORDS`] from the bottom of its caller's frame, and leaves its result in the first.
             pub(crate) fn addresses() -> [[usize; 2]; Self::ALL.len()] {
                 [[super::exit::exit_stub as *const () as usize, 0], $({
                     #[allow(unused_mut, unused_variables)]
@@ -141,10 +146,10 @@ macro_rules! helpers {
                         naked_asm!(
                             "push rax", "push rcx", "push rdx", "push rsi", "push rdi", "push r8", "push r9", "push r10", "push r11",
                             "mov rax, [rsp + 72]", "mov [r15 + {frame}], rbp", "mov [r15 + {address}], rax",
-                            "mov r9, r15", "call {run}", "mov [r15 + {result}], rax",
+                            "mov rdi, [rsp + 80]", "mov rsi, [rsp + 88]", "mov rdx, [rsp + 96]", "mov rcx, [rsp + 104]",
+                            "mov r9, r15", "call {run}", "mov [rsp + 80], rax",
                             "pop r11", "pop r10", "pop r9", "pop r8", "pop rdi", "pop rsi", "pop rdx", "pop rcx", "pop rax", "ret",
                             frame = const EXIT_FRAME, address = const EXIT_ADDRESS, run = sym run,
-                            result = const std::mem::offset_of!(crate::Core, second_result),
                         )
                     }
                     [stub as *const () as usize, preserving_stub as *const () as usize]
@@ -281,11 +286,11 @@ helpers! { vm;
         vm.run_routine(routine, slice(values, count)).map(|value| value.present().map_or(NO_VALUE, Value::bits))
     }
     /// The second result is the record's `next`, here and for a step.
-    Any IteratorOpen(iterable: Value) { vm.iterator_open(iterable).map(|record| (vm.core.second_result = record.next.bits(), record.iterator).1) }
+    Any IteratorOpen(iterable: Value) { vm.iterator_open(iterable).map(|record| (vm.core.second_result = record.next, record.iterator).1) }
     Any IteratorStep(iterator: Value, next: Value) {{
         let mut record = IteratorRecord { iterator, next };
         let value = vm.iterator_step(&mut record);
-        vm.core.second_result = record.next.bits();
+        vm.core.second_result = record.next;
         value.map(|value| value.map_or(NO_VALUE, Value::bits))
     }}
     Any IteratorClose(iterator: Value, next: Value, quiet: bool) { vm.close_iterator(IteratorRecord { iterator, next }, quiet) }

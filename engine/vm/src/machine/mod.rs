@@ -13,7 +13,7 @@ mod tiering;
 
 pub(crate) use entry::link_stub_address;
 pub use entry::{LOOP_EXITED, REGISTER_ARGUMENTS, reads_argument_count};
-pub use helpers::{Effect, Helper, NO_VALUE, Unary};
+pub use helpers::{Effect, Helper, NO_VALUE, STACK_WORDS, Unary};
 pub use metadata::MachineCode;
 pub(crate) use tiering::{CALL_HEAT, LoopEntry, Tiering};
 pub use tiering::{Jit, Job};

@@ -1,13 +1,16 @@
 //! When a function gets machine code: at its first call if there is stored code, else once it is hot, and again if
 //! its guesses keep failing.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 use thermos_bytecode::FunctionId;
 
 use super::entry::{result_of, trampoline};
+use super::metadata::{Record, SideExit};
 use super::{LOOP_EXITED, MachineCode};
 use crate::interpreter::Frame;
 use crate::{JsResult, RealmId, Tier, Vm};
@@ -17,7 +20,7 @@ pub(crate) const CALL_HEAT: i32 = 8;
 const HOT: i32 = 1000 * CALL_HEAT;
 /// How often a function that waits for its code looks for it.
 const POLL: i32 = 50 * CALL_HEAT;
-const EXITS_BEFORE_RECOMPILING: u32 = 400;
+const EXITS_BEFORE_RECOMPILING: u32 = 1000;
 /// After this many tries, a function is compiled with no guesses.
 const MAX_GUESSES: u8 = 5;
 
@@ -49,7 +52,7 @@ pub unsafe trait Jit {
 pub(super) struct Compiled {
     pub(super) code: MachineCode,
     pub(super) job: Job,
-    exits: u32,
+    exits: Cell<u32>,
 }
 
 #[derive(Default)]
@@ -64,7 +67,9 @@ struct Progress {
 pub(crate) struct Tiering {
     jit: Option<Box<dyn Jit>>,
     /// By address.
-    compiled: BTreeMap<usize, Compiled>,
+    compiled: BTreeMap<usize, Rc<Compiled>>,
+    /// The exits that have been taken, by return address.
+    exits: FxHashMap<usize, Rc<(Rc<Compiled>, SideExit)>>,
     progress: FxHashMap<Job, Progress>,
     loop_heat: FxHashMap<Job, i32>,
     cells_taken: u32,
@@ -82,6 +87,7 @@ impl Tiering {
         Tiering {
             jit: None,
             compiled: BTreeMap::new(),
+            exits: FxHashMap::default(),
             progress: FxHashMap::default(),
             loop_heat: FxHashMap::default(),
             cells_taken,
@@ -89,8 +95,18 @@ impl Tiering {
         }
     }
 
-    pub(super) fn compiled_at(&mut self, return_address: usize) -> &mut Compiled {
-        self.compiled.range_mut(..return_address).next_back().expect("code is added before it runs").1
+    pub(super) fn compiled_at(&self, return_address: usize) -> &Rc<Compiled> {
+        self.compiled.range(..return_address).next_back().expect("code is added before it runs").1
+    }
+
+    pub(super) fn exit_at(&mut self, return_address: usize) -> Rc<(Rc<Compiled>, SideExit)> {
+        self.exits.get(&return_address).cloned().unwrap_or_else(|| {
+            let compiled = self.compiled_at(return_address).clone();
+            let Some(Record::Exit(exit)) = compiled.code.record_at(return_address) else {
+                unreachable!("every exit has a record")
+            };
+            self.exits.entry(return_address).or_insert(Rc::new((compiled, exit))).clone()
+        })
     }
 }
 
@@ -190,7 +206,7 @@ impl Vm {
     }
 
     pub(crate) fn add_code(&mut self, job: Job, code: MachineCode) {
-        self.tiering.compiled.insert(code.address(), Compiled { code, job, exits: 0 });
+        self.tiering.compiled.insert(code.address(), Rc::new(Compiled { code, job, exits: Cell::new(0) }));
         if self.options.perf_map {
             let line = format!("{:x} {:x} {}", code.address(), code.code.len(), self.describe_job(job).escape_debug());
             let map = std::fs::File::options()
@@ -240,15 +256,14 @@ impl Vm {
         }
     }
 
-    /// The code that `return_address` is in has just handed over to the interpreter.
-    pub(super) fn note_exit(&mut self, return_address: usize) {
+    /// This code has just handed over to the interpreter.
+    pub(super) fn note_exit(&mut self, compiled: &Compiled) {
         self.counters.deopts += 1;
         if self.options.trace.deopt {
-            self.trace_exit(return_address);
+            self.trace_exit(compiled.job);
         }
-        let compiled = self.tiering.compiled_at(return_address);
-        compiled.exits = compiled.exits.saturating_add(1);
-        let (job, exits) = (compiled.job, compiled.exits);
+        compiled.exits.set(compiled.exits.get().saturating_add(1));
+        let (job, exits) = (compiled.job, compiled.exits.get());
         let limit =
             if self.options.stress.tier_up && !self.options.stress.deopt { 3 } else { EXITS_BEFORE_RECOMPILING };
         if exits == limit {
@@ -258,14 +273,13 @@ impl Vm {
                 self.submit(job);
             }
         }
-        if exits >= limit {
+        if exits >= limit && (exits - limit).is_multiple_of(16) {
             self.install_finished();
         }
     }
 
     #[cold]
-    fn trace_exit(&mut self, return_address: usize) {
-        let job = self.tiering.compiled_at(return_address).job;
+    fn trace_exit(&mut self, job: Job) {
         // SAFETY: the exit has just pushed or refilled the innermost frame.
         let frame = unsafe { &*self.core.frame };
         let (code, pc) = (frame.code(), frame.pc() as usize);
