@@ -108,6 +108,8 @@ pub struct Profile {
     pub functions: Vec<Function>,
     /// A name and flags for each pattern, and whether it ran.
     pub patterns: Vec<(u32, String, bool)>,
+    /// A word for each assumption about built-ins that the run has broken.
+    pub broken: Vec<u32>,
 }
 
 impl Profile {

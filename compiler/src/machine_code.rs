@@ -42,7 +42,7 @@ pub(crate) fn compile(
 
     let (backend, done) = (Backend::new(cpu.unwrap_or(Cpu::BASELINE)), AtomicUsize::new(0));
     let results: Vec<OnceLock<Option<Compiled>>> = jobs.iter().map(|_| OnceLock::new()).collect();
-    let (mut links, mut functions) = (Links::new((0, 0)), Functions::trained(training.feedback.clone()));
+    let (mut links, mut functions) = (Links::new((0, 0)), Functions::trained(vm, training.feedback.clone()));
     let mut context =
         Context { vm, links: &mut links, functions: &mut functions, string_offsets: Some(string_offsets) };
     if !jobs.is_empty() {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use thermos_cache_format::profile::{Callee, Calls, Function, FunctionKey, Name, Shape, Site, Source};
 use thermos_cache_format::{Profile, source_hash};
 use thermos_vm::feedback::Access;
-use thermos_vm::{Atom, FunctionId, Known, Observation, Origin, Root, ShapeWord, Value, Vm};
+use thermos_vm::{Atom, FunctionId, Fuse, Known, Observation, Origin, Root, ShapeWord, Value, Vm};
 
 use super::{Training, function_places, site_places};
 
@@ -78,6 +78,10 @@ pub fn export(vm: &mut Vm, training: &Training) -> Profile {
         let (source, flags) = (pattern.source, pattern.flags.to_string());
         let name = exporter.name(source);
         exporter.profile.patterns.extend(name.map(|name| (name, flags, has_run)));
+    }
+    for fuse in Fuse::ALL {
+        let word = (!exporter.vm.is_intact(fuse)).then(|| exporter.word(&format!("{fuse:?}")));
+        exporter.profile.broken.extend(word);
     }
     exporter.profile
 }

@@ -7,8 +7,8 @@ use thermos_cache_format::profile::{Callee, FunctionKey, Name, Shape, Site};
 use thermos_cache_format::{Hash, Profile};
 use thermos_vm::feedback::{Access, MAX_SHAPES, Target};
 use thermos_vm::{
-    Atom, Attributes, Feedback, FunctionId, Kind, Known, Observation, Root, ShapeEntry, ShapeFlags, ShapeWord, Source,
-    Text, Vm,
+    Atom, Attributes, Feedback, FunctionId, Fuse, Kind, Known, Observation, Root, ShapeEntry, ShapeFlags, ShapeWord,
+    Source, Text, Vm,
 };
 
 use super::{Training, function_places, site_places};
@@ -63,6 +63,11 @@ pub(crate) fn import(
             importer.shapes.push(shape);
         }
         importer.add_functions(&mut training);
+        for fuse in Fuse::ALL {
+            if profile.broken.iter().any(|&word| importer.word(word) == format!("{fuse:?}")) {
+                importer.vm.blow(fuse);
+            }
+        }
         for (name, flags, has_run) in &profile.patterns {
             importer
                 .pattern(*name, flags)

@@ -15,6 +15,7 @@ pub fn build(vm: &mut Vm) -> Object {
     let has_instance = vm.new_native("[Symbol.hasInstance]", 1, |vm, this, args| {
         vm.ordinary_has_instance(this, args.get(0)).map(Value::from)
     });
+    vm.make_known(has_instance, Known::FunctionHasInstance);
     vm.on(prototype)
         .known_method("apply", 2, apply, Known::FunctionApply)
         .method("bind", 1, bind)

@@ -140,6 +140,8 @@ pub enum Op {
     IntToDouble {
         signed: bool,
     },
+    /// What `typeof` gives.
+    TypeName,
     /// The address that a compressed pointer names.
     Expand,
     /// A load of what never changes.
@@ -162,7 +164,12 @@ pub enum Op {
     NumberToDouble,
     /// With an exit, it leaves unless the double is an int32; without, it is ToInt32.
     DoubleToInt(Option<ExitId>),
+    /// The bits of a 32-bit float, to and from a double.
+    SingleToDouble,
+    DoubleToSingle,
     Select,
+    /// An address plus an int32 that is not negative.
+    Offset,
 
     Load(Address),
     /// The value is the last input.
@@ -242,7 +249,17 @@ impl Op {
         use Op::*;
         matches!(
             self,
-            Constant(_) | String { .. } | Vm | Test(_) | Not | Box | Narrow | IntToDouble { .. } | Expand | Fixed(_)
+            Constant(_)
+                | String { .. }
+                | Vm
+                | Test(_)
+                | Not
+                | Box
+                | Narrow
+                | TypeName
+                | IntToDouble { .. }
+                | Expand
+                | Fixed(_)
         )
     }
 

@@ -1,8 +1,8 @@
 //! What the compiler knows of a value's type.
 
 use thermos_bytecode::Test;
-use thermos_vm::Value;
 use thermos_vm::feedback::Types as Seen;
+use thermos_vm::{Atom, Value, names};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -79,5 +79,20 @@ pub fn passing(test: Test) -> Types {
         Test::Number => Types::NUMBER,
         Test::Symbol => Types::SYMBOL,
         Test::BigInt => Types::BIGINT,
+    }
+}
+
+/// The types for which `typeof` gives this name.
+pub fn named(name: Atom) -> Types {
+    match name {
+        names::UNDEFINED => Types::UNDEFINED,
+        names::OBJECT => passing(Test::TypeofObject),
+        names::FUNCTION => Types::FUNCTION,
+        names::STRING => Types::STRING,
+        names::NUMBER => Types::NUMBER,
+        names::BOOLEAN => Types::BOOLEAN,
+        names::SYMBOL => Types::SYMBOL,
+        names::BIGINT => Types::BIGINT,
+        _ => Types::empty(),
     }
 }

@@ -8,7 +8,7 @@ use thermos_bytecode::wire::Wire;
 use thermos_bytecode::{Atom, FunctionId, Op, wire_struct};
 use thermos_heap::{Kind, ShapeWord, Value};
 
-use crate::Vm;
+use crate::{ElementType, Vm};
 
 /// A site that has seen more shapes than this is megamorphic.
 pub const MAX_SHAPES: usize = 4;
@@ -50,6 +50,8 @@ bitflags::bitflags! {
         const MANY_KEYS = 1 << 10;
         /// More than one header, which objects of one shape have if their prototypes differ.
         const MANY_HEADERS = 1 << 11;
+        /// One bit for each type of element that a keyed site has met in a typed array.
+        const ELEMENT_TYPES = 0xfff << 16;
     }
 
     /// What a keyed access, a `length` or an iteration has met.
@@ -222,6 +224,13 @@ impl Observation {
 
     pub fn elements(&self) -> Elements {
         Elements::from_bits_truncate(self.bits)
+    }
+
+    /// The one type of element that a site has met, if it has met nothing but typed arrays.
+    pub fn element_type(&self) -> Option<ElementType> {
+        let types = (self.access & Access::ELEMENT_TYPES).bits() >> 16;
+        let is_alone = types.is_power_of_two() && self.elements() - Elements::MISSING == Elements::TYPED_ARRAY;
+        is_alone.then(|| ElementType::ALL[types.ilog2() as usize])
     }
 
     pub fn has_run(&self) -> bool {

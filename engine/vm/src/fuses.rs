@@ -15,8 +15,6 @@ pub enum Fuse {
     /// The prototypes of Maps, Sets and their iterators have the `Symbol.iterator` and `next` that they began with,
     /// and no `return`.
     CollectionIteration,
-    /// The same for strings.
-    StringIteration,
     /// `RegExp.prototype` and the species of `RegExp` are as they began.
     RegExp,
     /// So are `then`, `constructor`, `Promise.resolve` and the species of `Promise`.
@@ -26,10 +24,13 @@ pub enum Fuse {
 }
 
 impl Fuse {
-    pub const COUNT: usize = Fuse::HasInstance as usize + 1;
+    pub const ALL: [Fuse; 7] = {
+        use Fuse::*;
+        [NoInheritedElements, ArrayIteration, ArraySpecies, CollectionIteration, RegExp, Promise, HasInstance]
+    };
 }
 
-const ITERATIONS: &[Fuse] = &[Fuse::ArrayIteration, Fuse::CollectionIteration, Fuse::StringIteration];
+const ITERATIONS: &[Fuse] = &[Fuse::ArrayIteration, Fuse::CollectionIteration];
 
 /// The fuses that a change to this property blows. `None` is a change of the intrinsic's prototype.
 fn fuses_of(intrinsic: Intrinsic, name: Option<Atom>) -> &'static [Fuse] {
@@ -42,8 +43,6 @@ fn fuses_of(intrinsic: Intrinsic, name: Option<Atom>) -> &'static [Fuse] {
         (I::ArrayPrototype, Some(names::CONSTRUCTOR)) | (I::Array, Some(names::SPECIES)) => &[Fuse::ArraySpecies],
         (I::MapPrototype | I::SetPrototype, Some(names::ITERATOR)) => &[Fuse::CollectionIteration],
         (I::MapIteratorPrototype | I::SetIteratorPrototype, _) if is_step => &[Fuse::CollectionIteration],
-        (I::StringPrototype, Some(names::ITERATOR)) => &[Fuse::StringIteration],
-        (I::StringIteratorPrototype, _) if is_step => &[Fuse::StringIteration],
         (I::RegExpPrototype, _) | (I::RegExp, Some(names::SPECIES)) => &[Fuse::RegExp],
         (I::PromisePrototype, Some(names::THEN | names::CONSTRUCTOR)) => &[Fuse::Promise],
         (I::Promise, Some(names::SPECIES | names::RESOLVE)) => &[Fuse::Promise],
@@ -51,7 +50,7 @@ fn fuses_of(intrinsic: Intrinsic, name: Option<Atom>) -> &'static [Fuse] {
     }
 }
 
-const FUSED: [Intrinsic; 15] = {
+const FUSED: [Intrinsic; 13] = {
     use Intrinsic::*;
     [
         ObjectPrototype,
@@ -63,8 +62,6 @@ const FUSED: [Intrinsic; 15] = {
         SetPrototype,
         MapIteratorPrototype,
         SetIteratorPrototype,
-        StringPrototype,
-        StringIteratorPrototype,
         RegExpPrototype,
         RegExp,
         PromisePrototype,

@@ -3,8 +3,8 @@
 use thermos_bytecode::FunctionId;
 use thermos_heap::{Closure, Kind, Value};
 
-use crate::Text;
 use crate::feedback::Target;
+use crate::{Text, View};
 
 macro_rules! known {
     ($($name:ident)*) => {
@@ -23,7 +23,7 @@ macro_rules! known {
 }
 
 known! {
-    Bound FunctionCall FunctionApply ReflectApply ReflectConstruct PrepareStackTrace
+    Bound FunctionCall FunctionApply FunctionHasInstance ReflectApply ReflectConstruct PrepareStackTrace
     ObjectIs ArrayForEach ArrayMap ArrayFilter ArraySome ArrayEvery ArrayFind
     ArrayIteratorNext MapIteratorNext SetIteratorNext StringIteratorNext GeneratorNext
 
@@ -82,9 +82,21 @@ impl Known {
             }
             Known::MapGet | Known::MapHas | Known::MapSet => is(Kind::Map),
             Known::SetHas | Known::SetAdd => is(Kind::Set),
+            Known::TypedArrayLength => {
+                View::typed_array(this).is_some_and(|view| !view.tracks_length() && view.checked_length().is_some())
+            }
             _ => true,
         };
         applies.then_some(false)
+    }
+
+    /// What a site records of a call to a getter.
+    pub(crate) fn getter_target(getter: Closure, this: Value) -> Target {
+        match Self::from_function(getter.function()) {
+            Some(Known::TypedArrayLength) => Self::target_of(getter, this, &[]),
+            Some(_) => Target::new(Some(FunctionId(Known::Other as u32)), 1),
+            None => Target::new(Some(getter.function()), 1),
+        }
     }
 
     /// What a site records of a call to a known function.

@@ -84,6 +84,7 @@ impl Patterns {
     }
 }
 
+#[inline(always)]
 fn for_matcher(text: Text) -> thermos_regexp::Text {
     match text {
         Text::Latin1(bytes) => thermos_regexp::Text::Latin1(bytes),

@@ -34,7 +34,7 @@ pub struct Core {
     pub strings: usize,
     /// Set for a call to machine code, unless the callee is known not to need it.
     pub argument_count: u32,
-    pub blown: [bool; Fuse::COUNT],
+    pub blown: [bool; Fuse::ALL.len()],
     pub realm: RealmId,
     /// Undefined, but between a caller that sets it and the callee that takes it.
     pub new_target: Value,

@@ -174,6 +174,6 @@ impl Builder<'_, '_> {
             return self.string(Vm::type_name(constant));
         }
         let value = self.tagged(value);
-        self.quiet(Helper::TypeOf, &[value], Types::STRING)
+        self.add(Op::TypeName, &[value], Rep::Tagged, Types::STRING)
     }
 }

@@ -7,7 +7,7 @@ use thermos_vm::{Atom, Fuse, Helper, Kind, Value};
 use super::facts::{Change, Place};
 use super::{Builder, Flow};
 use crate::ir::{NodeId, Op, Order, Rep, Test};
-use crate::types::{Types, passing};
+use crate::types::{Types, named, passing};
 
 impl Builder<'_, '_> {
     /// The test may leave, so it must be branched on at once.
@@ -78,9 +78,16 @@ impl Builder<'_, '_> {
         if self.guesses && Types::from(self.observe()?.first()) == Types::STRING {
             self.expect(value, Types::STRING)?;
         }
+        Ok(self.has_text(value, atom))
+    }
+
+    pub(super) fn has_text(&mut self, value: NodeId, atom: Atom) -> NodeId {
+        if self.graph[value].op == Op::TypeName {
+            return self.is(self.graph[value].inputs[0], named(atom));
+        }
         let length = self.context.vm.atoms.string(atom).len() as u32;
         let (known, inputs) = (self.types(value) & Types::VALUE, [self.tagged(value), self.string(atom)]);
-        Ok(self.test(Test::HasText { known, atom, length }, &inputs))
+        self.test(Test::HasText { known, atom, length }, &inputs)
     }
 
     pub(super) fn compare(&mut self, relation: Relation, a: NodeId, b: NodeId) -> Flow<NodeId> {
@@ -92,6 +99,12 @@ impl Builder<'_, '_> {
         }
         match relation {
             Relation::StrictEqual => return self.strict_equal((a, first), (b, second)),
+            Relation::LooseEqual
+                if self.guesses && (first.is_within(Types::NULLISH) || second.is_within(Types::NULLISH)) =>
+            {
+                let (nullish, other) = if first.is_within(Types::NULLISH) { (a, b) } else { (b, a) };
+                return self.expect(nullish, Types::NULLISH).map(|_| self.is(other, Types::NULLISH));
+            }
             Relation::LooseEqual
                 if self.guesses
                     && [Types::STRING, Types::OBJECT, Types::BOOLEAN].iter().any(|&same| both.is_within(same)) =>
@@ -144,9 +157,7 @@ impl Builder<'_, '_> {
                 return self.equals_int(value, int);
             }
             if let Some(atom) = self.as_atom(other) {
-                let length = self.context.vm.atoms.string(atom).len() as u32;
-                let (known, value) = (self.types(value) & Types::VALUE, self.tagged(value));
-                return Ok(self.test(Test::HasText { known, atom, length }, &[value, other]));
+                return Ok(self.has_text(value, atom));
             }
         }
         let is_certain = |node| (self.types(node) & Types::VALUE).is_within(Types::IDENTITY);

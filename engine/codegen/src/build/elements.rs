@@ -12,7 +12,7 @@ use super::facts::{Change, Place};
 use super::properties::Assignment;
 use super::values::at;
 use super::{Builder, Flow};
-use crate::ir::{Address, NodeId, Op, Order, Rep, Test, Width};
+use crate::ir::{Address, NodeId, Op, Order, Rep, Width};
 use crate::types::Types;
 
 impl Builder<'_, '_> {
@@ -97,9 +97,7 @@ impl Builder<'_, '_> {
             let atom = self.add_int(Op::Fixed(at(JsString::ATOM, Width::Int)), &[symbol]);
             self.has_bits(atom, seen.key.0.into())
         } else {
-            let (known, length) = (self.types(key) & Types::VALUE, self.context.vm.atoms.string(seen.key).len() as u32);
-            let inputs = [self.tagged(key), self.string(seen.key)];
-            self.test(Test::HasText { known, atom: seen.key, length }, &inputs)
+            self.has_text(key, seen.key)
         };
         self.guard(is_same).map(|()| Some(seen.key))
     }
@@ -125,10 +123,11 @@ impl Builder<'_, '_> {
                 _ => self.dense_element(receiver, index, kinds, may_miss),
             };
         }
+        if let Some(element) = seen.element_type() {
+            return self.get_typed(receiver, key, element, may_miss);
+        }
         let inputs = [self.tagged(receiver), self.tagged(key)];
-        if kinds.intersects(Elements::GENERIC | Elements::TYPED_ARRAY)
-            || seen.access.intersects(Access::GENERIC | Access::ACCESSOR)
-        {
+        if kinds.contains(Elements::GENERIC) || seen.access.intersects(Access::GENERIC | Access::ACCESSOR) {
             return self.general(Helper::GetKeyed, &inputs, Types::VALUE);
         }
         self.attempt(Helper::GetKeyedQuietly, &inputs, Types::VALUE)
@@ -223,6 +222,9 @@ impl Builder<'_, '_> {
         }
         let (kinds, may_add) = (seen.elements() - Elements::MISSING, seen.elements().contains(Elements::MISSING));
         let value = self.materialize(value);
+        if let Some(element) = seen.element_type() {
+            return self.set_typed(target, key, value, element);
+        }
         if [Elements::ARRAY, Elements::OBJECT].contains(&kinds)
             && (!may_add || self.rely_on(Fuse::NoInheritedElements)?)
         {

@@ -21,6 +21,7 @@ pub enum Place {
     Slots,
     Prototype,
     InstancePrototype,
+    ViewData,
     /// The check that covers the additions which led to this shape, by prototype.
     Additions(ShapeWord),
 

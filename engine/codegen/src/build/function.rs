@@ -3,9 +3,10 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use thermos_bytecode::{FunctionBody, FunctionFlags, FunctionId, Liveness, Op, Reg, RegisterSet};
-use thermos_vm::{Feedback, Vm};
+use thermos_vm::feedback::Access;
+use thermos_vm::{Atom, Feedback, Observation, Vm};
 
 /// Larger functions take too long to compile, and their liveness too much memory.
 const MAX_OPS: usize = 150_000;
@@ -75,12 +76,37 @@ impl Function {
 pub struct Functions {
     read: FxHashMap<FunctionId, Option<Rc<Function>>>,
     trained: FxHashMap<FunctionId, Rc<Feedback>>,
+    /// Names that some site has found in objects of many shapes.
+    widespread: FxHashSet<Atom>,
 }
 
 impl Functions {
     /// For a VM that has not run the functions itself.
-    pub fn trained(feedback: FxHashMap<FunctionId, Rc<Feedback>>) -> Functions {
-        Functions { read: FxHashMap::default(), trained: feedback }
+    pub fn trained(vm: &mut Vm, feedback: FxHashMap<FunctionId, Rc<Feedback>>) -> Functions {
+        let mut functions = Functions { trained: feedback, ..Functions::default() };
+        let is_wide = |seen: &Observation| seen.access.contains(Access::MEGAMORPHIC);
+        let wide = functions
+            .trained
+            .iter()
+            .filter(|(_, feedback)| feedback.observations.iter().any(|(_, seen)| is_wide(seen)));
+        for function in wide
+            .map(|(&id, _)| id)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .filter_map(|id| functions.get(vm, id))
+            .collect::<Vec<_>>()
+        {
+            for (pc, _) in function.feedback.observations.iter().filter(|(_, seen)| is_wide(seen)) {
+                if let Op::GetNamed { name, .. } = function.body.ops[*pc as usize] {
+                    functions.widespread.insert(name);
+                }
+            }
+        }
+        functions
+    }
+
+    pub(super) fn is_widespread(&self, name: Atom) -> bool {
+        self.widespread.contains(&name)
     }
 
     /// `None` for a function that cannot be compiled, or whose source has not been loaded.

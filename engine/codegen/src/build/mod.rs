@@ -19,6 +19,7 @@ mod natives;
 mod objects;
 mod properties;
 mod scopes;
+mod typed_arrays;
 mod values;
 
 use std::collections::BTreeMap;

@@ -50,6 +50,7 @@ impl Builder<'_, '_> {
             }
             Known::MapGet | Known::MapHas | Known::MapSet => self.collection(known, Kind::Map, this, a, b)?,
             Known::SetHas | Known::SetAdd => self.collection(known, Kind::Set, this, a, a)?,
+            Known::TypedArrayLength => self.typed_length(this)?,
             _ => self.math(known, a, b, is_loose)?,
         }))
     }

@@ -1,6 +1,6 @@
 //! Named properties: by a guard on the shape, through the table of own properties, through a cell, or by the VM.
 
-use thermos_bytecode::Out;
+use thermos_bytecode::{Out, Reg};
 use thermos_vm::feedback::Access;
 use thermos_vm::machine::metadata::Recipe;
 use thermos_vm::{
@@ -16,8 +16,6 @@ use crate::ir::{CellId, NodeId, Op, Rep, ShapeSet, Test, Width};
 use crate::links::CellKey;
 use crate::types::Types;
 
-/// A site that has seen more shapes than this is likely to see others, and the table costs no more than guards.
-const MAX_GUARDED: usize = 2;
 /// How many cells the sites share that have seen several headers for one name.
 const WAYS: u32 = 64;
 
@@ -59,7 +57,7 @@ impl Builder<'_, '_> {
     }
 
     /// The shapes to guard for, if that is the best way to this site's property.
-    fn shapes_to_guard(&self, object: NodeId, seen: &Observation) -> Option<ShapeSet> {
+    fn shapes_to_guard(&self, object: NodeId, name: Atom, seen: &Observation) -> Option<ShapeSet> {
         let is_bounded =
             !seen.access.intersects(Access::MEGAMORPHIC | Access::UNCACHED | Access::GENERIC | Access::STRING);
         let known = self.known_shapes(object);
@@ -69,10 +67,12 @@ impl Builder<'_, '_> {
             .copied()
             .filter(|shape| known.as_ref().is_none_or(|known| known.contains(shape)))
             .collect();
-        let limit = if seen.access.intersects(Access::ADD | Access::ACCESSOR) {
-            thermos_vm::feedback::MAX_SHAPES
-        } else {
-            MAX_GUARDED
+        // Another input is likely to bring other shapes where there have been two, or where the name is one that
+        // many shapes have. The table costs little more than a guard, and never leaves.
+        let is_this = self.state.slots[self.frame().base + Reg::THIS.index()] == Some(object);
+        let limit = match seen.access.contains(Access::ADD) {
+            true => thermos_vm::feedback::MAX_SHAPES,
+            false => usize::from(is_this || known.is_some() || !self.context.functions.is_widespread(name)),
         };
         (is_bounded && (1..=limit).contains(&possible.len())).then_some(possible)
     }
@@ -136,9 +136,9 @@ impl Builder<'_, '_> {
         if found == Access::INHERITED {
             return self.by_header(Helper::RefillInherited, receiver, name, seen);
         }
-        if let Some(shapes) = self.shapes_to_guard(receiver, seen) {
+        if let Some(shapes) = self.shapes_to_guard(receiver, name, seen) {
             let object = self.expect(receiver, Types::CELL)?;
-            return self.get_by_shapes(object, name, &shapes, seen);
+            return self.get_by_shape(object, name, shapes[0], seen);
         }
         let column = self
             .context
@@ -161,26 +161,20 @@ impl Builder<'_, '_> {
         ))
     }
 
-    fn get_by_shapes(&mut self, object: NodeId, name: Atom, shapes: &[ShapeWord], seen: &Observation) -> Flow<NodeId> {
-        let found = self.find(shapes[0], name);
-        let (alike, others): (ShapeSet, ShapeSet) =
-            shapes.iter().copied().partition(|&shape| self.find(shape, name) == found);
-        let read = |builder: &mut Self| match found {
-            Found::Data(location) => Ok(builder.load_at(object, location)),
+    fn get_by_shape(&mut self, object: NodeId, name: Atom, shape: ShapeWord, seen: &Observation) -> Flow<NodeId> {
+        let test = self.has_shape(object, &[shape]);
+        self.guard(test)?;
+        match self.find(shape, name) {
+            Found::Data(location) => Ok(self.load_at(object, location)),
             Found::NotOwn if seen.access.contains(Access::INHERITED) => {
-                builder.by_header(Helper::RefillInherited, object, name, seen)
+                self.by_header(Helper::RefillInherited, object, name, seen)
             }
             Found::NotOwn => {
-                let is_inherited = builder.test(Test::Flag(Vm::inherited_flag_offset(name) as u32), &[]);
-                builder.guard_not(is_inherited).map(|()| builder.constant(thermos_vm::Value::UNDEFINED))
+                let is_inherited = self.test(Test::Flag(Vm::inherited_flag_offset(name) as u32), &[]);
+                self.guard_not(is_inherited).map(|()| self.constant(thermos_vm::Value::UNDEFINED))
             }
-            Found::Accessor(_) => Err(builder.leave()),
-        };
-        let test = self.has_shape(object, &alike);
-        if others.is_empty() {
-            return self.guard(test).and_then(|()| read(self));
+            Found::Accessor(_) => Err(self.leave()),
         }
-        self.choose(test, read, |builder| builder.get_by_shapes(object, name, &others, seen))
     }
 
     fn by_header(&mut self, refill: Helper, receiver: NodeId, name: Atom, seen: &Observation) -> Flow<NodeId> {
@@ -223,19 +217,14 @@ impl Builder<'_, '_> {
         }
         let (value, target) = (self.materialize(value), self.tagged(target));
         let known = self.known_shapes(target).filter(|shapes| shapes.len() == 1 && is_quiet);
-        let shapes = known.or_else(|| self.shapes_to_guard(target, &seen).filter(|_| is_quiet));
+        let shapes = known.or_else(|| self.shapes_to_guard(target, name, &seen).filter(|_| is_quiet));
         if let Some(shapes) = shapes.filter(|shapes| shapes.iter().all(|&shape| self.may_store(shape, name, how))) {
             let object = self.expect(target, Types::CELL)?;
-            self.set_by_shapes(object, name, value, &shapes, how)?;
+            self.set_by_shapes(object, name, value, (&shapes, shapes.len() > 1), how)?;
         } else if let Some(column) =
             (is_quiet && how != Assignment::Define).then(|| self.context.links.column(name, true)).flatten()
         {
-            let inputs = [self.expect(target, Types::CELL)?, self.tagged(value)];
-            self.add_effect(
-                Op::SetOwn { name, column, outline: seen.access.contains(Access::OUTLINE), exit: self.exit() },
-                &inputs,
-            );
-            self.change(Change::Shapes);
+            self.set_by_table(target, name, value, column, seen.access.contains(Access::OUTLINE))?;
         } else {
             let inputs = [
                 target,
@@ -320,12 +309,20 @@ impl Builder<'_, '_> {
         self.state.facts.set_value(prototype, Place::Additions(child), check);
     }
 
+    fn set_by_table(&mut self, target: NodeId, name: Atom, value: NodeId, column: u32, outline: bool) -> Flow<NodeId> {
+        let inputs = [self.expect(target, Types::CELL)?, self.tagged(value)];
+        self.add_effect(Op::SetOwn { name, column, outline, exit: self.exit() }, &inputs);
+        self.change(Change::Shapes);
+        Ok(target)
+    }
+
+    /// If the list `is_open`, an object of another shape goes to the table.
     fn set_by_shapes(
         &mut self,
         object: NodeId,
         name: Atom,
         value: NodeId,
-        shapes: &[ShapeWord],
+        (shapes, is_open): (&[ShapeWord], bool),
         how: Assignment,
     ) -> Flow<NodeId> {
         let found = self.find(shapes[0], name);
@@ -344,10 +341,16 @@ impl Builder<'_, '_> {
             Ok(object)
         };
         let test = self.has_shape(object, &alike);
-        if others.is_empty() {
-            return self.guard(test).and_then(|()| write(self));
+        if !others.is_empty() {
+            return self
+                .choose(test, write, |builder| builder.set_by_shapes(object, name, value, (&others, is_open), how));
         }
-        self.choose(test, write, |builder| builder.set_by_shapes(object, name, value, &others, how))
+        match (is_open && how != Assignment::Define).then(|| self.context.links.column(name, true)).flatten() {
+            Some(column) => {
+                self.choose(test, write, |builder| builder.set_by_table(object, name, value, column, false))
+            }
+            None => self.guard(test).and_then(|()| write(self)),
+        }
     }
 
     fn add_property(&mut self, object: NodeId, shape: ShapeWord, name: Atom, how: Assignment) -> Location {

@@ -316,6 +316,16 @@ impl Lowering<'_> {
                 self.b.ins().clz(int)
             }
 
+            Op::SingleToDouble | Op::DoubleToSingle => self.change_precision(id),
+            Op::TypeName => {
+                let value = self.input(id, 0);
+                self.call_helper(thermos_vm::Helper::TypeOf, &[value], None)
+            }
+
+            Op::Offset => {
+                let (base, distance) = (self.input(id, 0), self.input(id, 1));
+                self.indexed(base, distance, 0)
+            }
             Op::Expand => {
                 let compressed = self.input(id, 0);
                 self.expand(compressed)

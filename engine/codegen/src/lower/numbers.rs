@@ -1,7 +1,7 @@
 //! Boxing, conversions and arithmetic.
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::types::{F64, I32, I64};
+use cranelift_codegen::ir::types::{F32, F64, I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
 use thermos_vm::{Arithmetic, Helper, Value as Js};
 
@@ -178,6 +178,16 @@ impl Lowering<'_> {
                 self.double_from(bits)
             }
         }
+    }
+
+    pub(super) fn change_precision(&mut self, id: NodeId) -> Value {
+        let from = self.input(id, 0);
+        if self.graph[id].rep == Rep::Double {
+            let single = self.b.ins().bitcast(F32, MemFlagsData::new(), from);
+            return self.b.ins().fpromote(F64, single);
+        }
+        let single = self.b.ins().fdemote(F32, from);
+        self.b.ins().bitcast(I32, MemFlagsData::new(), single)
     }
 
     pub(super) fn double_unary(&mut self, id: NodeId, operation: DoubleUnary) -> Value {

@@ -73,7 +73,12 @@ impl Vm {
     /// `receiver[key]`, unless that takes user code or throws.
     #[inline]
     pub(crate) fn get_keyed_without_effects(&mut self, receiver: Value, key: Value) -> Option<Value> {
-        // Most keys are names that have been used before.
+        if let Some((object, index)) = receiver.as_object().zip(key.as_int())
+            && let Some(element) = self.dense_elements(object).get(index as usize).and_then(|element| element.present())
+        {
+            return Some(element);
+        }
+        // Most other keys are names that have been used before.
         if let Some((object, name)) = receiver.as_object().zip(Self::known_name(key)) {
             if let Some(slot) =
                 self.dictionary(object).and_then(|table| Self::table_slot(table, name.0)).filter(|slot| {

@@ -4,7 +4,7 @@ use thermos_heap::{Header, Kind, Object, ShapeWord, Value};
 
 use super::{Action, CacheCell, Case};
 use crate::feedback::{Access, Elements, MAX_SHAPES, Target};
-use crate::{Atom, Attributes, Descriptor, Instruction, JsResult, Key, Vm, layout};
+use crate::{Atom, Attributes, Descriptor, ElementType, Instruction, JsResult, Key, Known, View, Vm, layout};
 
 const MAX_SITES: u32 = ((layout::FRAMES - layout::SITES) / size_of::<Site>()) as u32;
 /// Site 0 is never filled, and stands for none. Instructions past the limit share site 1, which caches nothing.
@@ -128,7 +128,7 @@ impl Vm {
         if property.is_accessor() {
             let site = self.site_of(instruction);
             match property.getter().as_callable() {
-                Some(getter) => site.target = site.target.merge(Target::new(Some(getter.function()), 1)),
+                Some(getter) => site.target = site.target.merge(Known::getter_target(getter, object.into())),
                 None => site.seen |= Access::GENERIC,
             }
         }
@@ -232,7 +232,7 @@ impl Vm {
         let index = key.as_int().filter(|&index| index >= 0);
         instruction.note(
             match (kind, value, index) {
-                (Some(Kind::TypedArray), _, Some(_)) => Elements::TYPED_ARRAY,
+                (Some(Kind::TypedArray), Some(_), Some(index)) => self.note_typed(instruction, receiver, index, false),
                 (_, None, _) => Elements::GENERIC,
                 (Some(Kind::String), Some(Value::UNDEFINED), Some(_)) => Elements::STRING | Elements::MISSING,
                 (Some(Kind::String), _, Some(_)) => Elements::STRING,
@@ -242,6 +242,20 @@ impl Vm {
             .bits(),
         );
         value.map_or_else(|| self.get_keyed(receiver, key), Ok)
+    }
+
+    /// Machine code has fast paths for the common types of element, in arrays whose length is fixed and whole.
+    fn note_typed(&mut self, instruction: &Instruction, array: Value, index: i32, for_write: bool) -> Elements {
+        let Some(view) = View::typed_array(array) else { return Elements::GENERIC };
+        let (element, is_within) = (view.element_type(), (index as usize) < view.length());
+        let is_rare = element.is_bigint()
+            || element == ElementType::Float16
+            || for_write && (element == ElementType::Uint8Clamped || !is_within);
+        if is_rare || view.tracks_length() || view.checked_length().is_none() {
+            return if for_write { Elements::GENERIC } else { Elements::UNCACHED };
+        }
+        self.own_site(instruction).seen |= Access::from_bits_retain(1 << 16 << element as u32);
+        if is_within { Elements::TYPED_ARRAY } else { Elements::TYPED_ARRAY | Elements::MISSING }
     }
 
     /// `receiver[key]`
@@ -276,17 +290,14 @@ impl Vm {
             if self.set_element_quickly(object, index as usize, value) {
                 let seen = match object.kind() {
                     Kind::Array => Elements::ARRAY | Elements::MISSING,
-                    Kind::TypedArray => Elements::TYPED_ARRAY,
+                    Kind::TypedArray => self.note_typed(instruction, target, index, true),
                     _ => Elements::OBJECT | Elements::MISSING,
                 };
                 instruction.note(seen.bits());
                 return Ok(());
             }
-            instruction
-                .note(if object.kind() == Kind::TypedArray { Elements::TYPED_ARRAY } else { Elements::GENERIC }.bits());
-        } else {
-            instruction.note(Elements::GENERIC.bits());
         }
+        instruction.note(Elements::GENERIC.bits());
         let key = self.key_for(target, key)?;
         self.set_value(target, key, value, strict)
     }

@@ -124,8 +124,8 @@ macro_rules! helpers {
             /// [`STACK_WORDS`] from the bottom of its caller's frame, and leaves its result in the first.
             pub(crate) fn addresses() -> [[usize; 2]; Self::ALL.len()] {
                 [[super::exit::exit_stub as *const () as usize, 0], $({
-                    #[allow(unused_mut, unused_variables)]
-                    unsafe extern "C" fn run(a: u64, b: u64, c: u64, d: u64, e: u64, $vm: &mut Vm) -> u64 {
+                    #[allow(unused_mut, unused_variables, non_snake_case)]
+                    unsafe extern "C" fn $name(a: u64, b: u64, c: u64, d: u64, e: u64, $vm: &mut Vm) -> u64 {
                         let mut words = [a, b, c, d, e].into_iter();
                         // SAFETY: the compiler passes what this table declares.
                         $(let $parameter = unsafe { <$type>::from_word(words.next().unwrap_or(0), $vm) };)*
@@ -137,7 +137,7 @@ macro_rules! helpers {
                         naked_asm!(
                             "mov rax, [rsp]", "mov [r15 + {frame}], rbp", "mov [r15 + {address}], rax",
                             "mov r9, r15", "jmp {run}",
-                            frame = const EXIT_FRAME, address = const EXIT_ADDRESS, run = sym run,
+                            frame = const EXIT_FRAME, address = const EXIT_ADDRESS, run = sym $name,
                         )
                     }
 
@@ -149,7 +149,7 @@ macro_rules! helpers {
                             "mov rdi, [rsp + 80]", "mov rsi, [rsp + 88]", "mov rdx, [rsp + 96]", "mov rcx, [rsp + 104]",
                             "mov r9, r15", "call {run}", "mov [rsp + 80], rax",
                             "pop r11", "pop r10", "pop r9", "pop r8", "pop rdi", "pop rsi", "pop rdx", "pop rcx", "pop rax", "ret",
-                            frame = const EXIT_FRAME, address = const EXIT_ADDRESS, run = sym run,
+                            frame = const EXIT_FRAME, address = const EXIT_ADDRESS, run = sym $name,
                         )
                     }
                     [stub as *const () as usize, preserving_stub as *const () as usize]

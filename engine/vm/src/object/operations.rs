@@ -296,6 +296,7 @@ impl Vm {
             return Err(self.type_error("Right-hand side of 'instanceof' is not an object"));
         }
         match self.get_method(class, names::HAS_INSTANCE)? {
+            Some(method) if crate::Known::FunctionHasInstance.is(method) => self.ordinary_has_instance(class, value),
             Some(method) => Ok(self.call(method, class, &[value])?.is_truthy()),
             None if class.is_callable() => self.ordinary_has_instance(class, value),
             None => Err(self.type_error("Right-hand side of 'instanceof' is not callable")),
