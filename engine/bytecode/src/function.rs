@@ -88,7 +88,7 @@ wire_struct! {
         pub ops: Vec<Op>,
         /// For each instruction, the offset in the source that a stack trace shows.
         pub positions: Vec<u32>,
-        /// Inner handlers come first.
+        /// In order, and with no overlap: each range names its innermost handler.
         pub handlers: Vec<Handler>,
         pub switches: Vec<SwitchTable>,
         pub templates: Vec<Vec<Atom>>,
@@ -98,10 +98,8 @@ wire_struct! {
 
 impl FunctionBody {
     pub fn handler_at(&self, pc: u32) -> Option<Label> {
-        self.handlers
-            .iter()
-            .find(|handler| (handler.start.0..handler.end.0).contains(&pc))
-            .map(|handler| handler.target)
+        let index = self.handlers.partition_point(|handler| handler.end.0 <= pc);
+        self.handlers.get(index).filter(|handler| handler.start.0 <= pc).map(|handler| handler.target)
     }
 
     /// The register that [`Collect`] fills.

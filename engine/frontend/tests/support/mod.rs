@@ -53,6 +53,7 @@ fn verify(body: &FunctionBody) -> Result<(), String> {
         op.for_each_write(|register| is_valid &= (5..body.register_count).contains(&register.0));
         check(is_valid, format!("a bad operand at {pc}"))?;
     }
+    check(body.handlers.is_sorted_by(|a, b| a.end <= b.start), "handlers overlap".into())?;
     for handler in &body.handlers {
         let is_catch = matches!(body.ops[handler.target.0 as usize], Op::Catch { .. });
         check(is_catch && handler.target >= handler.end, format!("a bad {handler:?}"))?;

@@ -1,0 +1,24 @@
+// Programs show these messages to their users, and some match them.
+const sources = [
+  "var a = { f() { return {}; } }; a.f().g()", "var a = {}, k = 'x'; a[k]()", "var a = {}; new a.B", "var a = {}; a?.b()",
+  "var o = null; var { x } = o", "(function ({ a }) {})()", "var o = {}; var [x] = o", "var o = {}; for (var x of o.p);",
+  "var o = 1; [...o]", "const c = 1; c = 2", "x; let x", "'use strict'; missing = 1", "class A {}; A()",
+  "class A extends Object { constructor() { this.x; } }; new A", "class A extends Object { constructor() { return 1; } }; new A",
+  "class A { #x; static f(o) { return o.#x; } }; A.f({})", "class A { #m() {} static f(o) { o.#m(); } }; A.f({})",
+  "Object() = 1", "1 = 2", "a b", "f(", "if (a) else b", "({ a: 1,, })", "'open", "let a; let a", "break", "/(/",
+  "function f() { await x; }", "x = { a = 1 }", "class A { f() { this.#x; } }",
+];
+
+function messageOf(source) {
+  try {
+    new Function(source)();
+  } catch (error) {
+    return `${error.name}: ${error.message}`;
+  }
+}
+
+for (const source of sources) console.log(messageOf(source));
+
+// Generated code keeps lone surrogates.
+const escaped = (text) => JSON.stringify(text);
+console.log(escaped(eval("/\ud800\\\udc00/").source), escaped(eval("String.raw`\udbff\r\n`")), escaped(eval("'\\\ud800'")));
