@@ -22,6 +22,10 @@ const sparse = [];
 sparse[4e6] = 'last';
 sparse[7] = 'first';
 show('sparse', [sparse.indexOf('last'), sparse.lastIndexOf('first'), sparse.filter(Boolean), sparse.join('')]);
+const moved = sparse.slice();
+moved.unshift('new');
+moved.splice(3, 2);
+show('sparse moves', [holes(moved), moved.shift(), holes(moved.reverse()), holes(moved.copyWithin(1, 0)), moved.includes(NaN)]);
 show('sparse sort', holes(sparse.sort()));
 
 const shrinking = [1, 2, 3, 4];

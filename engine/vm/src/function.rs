@@ -59,15 +59,21 @@ impl Vm {
     /// Gives a function that has no properties yet its `length`, its `name` and, with a third value, its `prototype`.
     pub fn give_function_properties(&mut self, object: Object, values: &[Value]) {
         assert!(self.shape_flags(object).contains(ShapeFlags::LAZY_FUNCTION));
+        let shape = self.function_shapes[values.len() - 2].unwrap_or_else(|| self.function_shape(values.len()));
+        self.set_shape(object, shape);
+        self.fill_properties(object, values);
+    }
+
+    #[cold]
+    fn function_shape(&mut self, count: usize) -> ShapeWord {
         let entries = [
             ShapeEntry::new(names::LENGTH, Attributes::CONFIGURABLE),
             ShapeEntry::new(names::NAME, Attributes::CONFIGURABLE),
             ShapeEntry::new(names::PROTOTYPE, Attributes::WRITABLE),
         ];
         let root = self.shapes.root(Root::new(Kind::Function, 0));
-        let shape = self.shapes.extend(root, entries[..values.len()].iter().copied());
-        self.set_shape(object, shape);
-        self.fill_properties(object, values);
+        let shape = self.shapes.extend(root, entries[..count].iter().copied());
+        *self.function_shapes[count - 2].insert(self.shapes.pin(shape))
     }
 
     fn default_prototype_property(&mut self, function: Closure) -> Option<Object> {

@@ -69,6 +69,10 @@ pub struct Vm {
     pub(crate) steppers: [Option<(Kind, Stepper)>; Known::ALL.len() + 1],
     pub(crate) arguments_shapes: [Option<ShapeWord>; 2],
     pub(crate) iterator_result_shape: Option<ShapeWord>,
+    /// Of a fresh object of each kind.
+    pub(crate) empty_shapes: [Option<ShapeWord>; Kind::ALL.len()],
+    /// Of a function without a `prototype`, and with one.
+    pub(crate) function_shapes: [Option<ShapeWord>; 2],
     pub(crate) side_table: SideTable,
     pub(crate) sources: Sources,
     pub(crate) stored: Option<Rc<dyn StoredCode>>,
@@ -175,6 +179,8 @@ impl OwnedVm {
             steppers: [None; _],
             arguments_shapes: [None; _],
             iterator_result_shape: None,
+            empty_shapes: [None; _],
+            function_shapes: [None; _],
             side_table: SideTable::default(),
             sources: Sources::default(),
             stored: code,

@@ -123,9 +123,31 @@ pub fn in_order<I: DoubleEndedIterator>(mut items: I, backwards: bool) -> impl I
     std::iter::from_fn(move || if backwards { items.next_back() } else { items.next() })
 }
 
+/// The steps `0..count` of a loop that only moves elements, less those at which a sparse object has nothing to move or
+/// to overwrite. `steps_of` gives the steps that touch an index.
+pub fn busy_steps<F: Fn(u64) -> [u64; 2]>(
+    vm: &Vm,
+    object: Object,
+    count: u64,
+    steps_of: F,
+) -> impl DoubleEndedIterator<Item = u64> + use<F> {
+    let is_mostly_holes = |table: &thermos_vm::Table| {
+        (table.len() as u64) < count / 16 && table.entries().all(|(_, entry)| entry.attributes() == Attributes::DATA)
+    };
+    let is_plain = object.kind() == Kind::SlowArray && holes_are_absent(vm, object);
+    if !is_plain || vm.sparse_elements(object).filter(is_mostly_holes).is_none() {
+        return (0..count).chain(Vec::new());
+    }
+    let mut steps: Vec<u64> = stored_indices(vm, object).flat_map(steps_of).filter(|&step| step < count).collect();
+    steps.sort_unstable();
+    steps.dedup();
+    (0..0).chain(steps)
+}
+
 /// Moves `count` elements, holes included.
 pub fn move_elements(vm: &mut Vm, object: Object, from: u64, to: u64, count: u64, backwards: bool) -> JsResult<()> {
-    in_order(0..count, backwards).try_for_each(|offset| {
+    let steps = busy_steps(vm, object, count, |index| [index.wrapping_sub(from), index.wrapping_sub(to)]);
+    in_order(steps, backwards).try_for_each(|offset| {
         let value = get_if_present(vm, object, from + offset)?;
         set_or_delete(vm, object, to + offset, value)
     })

@@ -108,7 +108,8 @@ pub fn splice(vm: &mut Vm, this: Value, args: Args) -> JsResult {
 
 pub fn reverse(vm: &mut Vm, this: Value, args: Args) -> JsResult {
     let (object, length) = Generic::open(vm, this, args)?;
-    let pairs = (0..length / 2).map(|lower| (lower, length - 1 - lower));
+    let pairs = busy_steps(vm, object, length / 2, |index| [index, length - 1 - index])
+        .map(|lower| (lower, length - 1 - lower));
     if dense_array(vm, this).is_some() {
         for (lower, upper) in pairs.map(|(lower, upper)| (lower as usize, upper as usize)) {
             let (first, second) = (vm.dense_elements(object)[lower], vm.dense_elements(object)[upper]);

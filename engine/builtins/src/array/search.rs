@@ -78,8 +78,13 @@ pub fn includes<A: ArrayLike>(vm: &mut Vm, this: Value, args: Args) -> JsResult 
     if holes_are_absent(vm, object) && !sought.is_undefined() && sought != Value::NAN {
         return Ok(position::<false>(vm, object, start..length, sought)?.is_some().into());
     }
-    for index in start..length {
-        let value = vm.get_index(object, index)?;
+    let mut rest = start..length;
+    while let Some(index) = rest.clone().next() {
+        // Holes read as undefined, so they can be passed over unless that is what is sought.
+        let value = match holes_are_absent(vm, object) && !sought.is_undefined() {
+            true => next_present::<false>(vm, object, &mut rest)?.map_or(Value::UNDEFINED, |(_, value)| value),
+            false => vm.get_index(object, index).inspect(|_| rest.start += 1)?,
+        };
         if vm.same_value_zero(value, sought) {
             return Ok(Value::TRUE);
         }

@@ -51,7 +51,8 @@ pub fn from_local(vm: &mut Vm, local: f64) -> f64 {
 
 /// The English name of the local zone at a time, for the abbreviations that have just one meaning at their offset.
 pub fn long_name(vm: &mut Vm, time: f64) -> Option<&'static str> {
-    let info = local_zone(vm).to_offset_info(timestamp(time));
+    // V8 gives today's names to the times before there were zones.
+    let info = local_zone(vm).to_offset_info(timestamp(time.max(0.0)));
     Some(match (info.abbreviation(), info.offset().seconds() / 60) {
         ("UTC", 0) => "Coordinated Universal Time",
         ("GMT", 0) => "Greenwich Mean Time",

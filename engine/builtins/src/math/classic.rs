@@ -1,6 +1,6 @@
 //! The functions for which `libm` and V8 round differently. Programs print their results, so these do the arithmetic
-//! of the approximations that V8 uses, those of fdlibm, in the same order. Angles above 1.6 million and the
-//! cube roots of subnormal numbers are left to `libm`, and may differ from V8 in the last bit.
+//! of the approximations that V8 uses, those of fdlibm, in the same order. Angles above 1.6 million, the
+//! cube roots of subnormal numbers and `log1p` are left to `libm`, and may differ from V8 in the last bit.
 
 use std::f64::consts::{E, FRAC_2_PI, LN_2, LOG10_E};
 

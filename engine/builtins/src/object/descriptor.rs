@@ -2,37 +2,56 @@
 
 use crate::support::*;
 
-#[inline]
-fn field(vm: &mut Vm, object: Object, name: Atom) -> JsResult<Option<Value>> {
-    if object.kind() == Kind::Object && !vm.may_be_inherited(name) {
-        match vm.named_slot(object, name) {
-            None => return Ok(None),
-            Some(slot) if slot.attributes == Attributes::DATA => return Ok(Some(slot.value())),
-            Some(_) => {}
-        }
-    }
-    if vm.has_property(object, name.into())? { vm.get(object, name).map(Some) } else { Ok(None) }
-}
+/// The names of a descriptor's fields, in the order in which they are read.
+const FIELDS: [Atom; 6] =
+    [names::ENUMERABLE, names::CONFIGURABLE, names::VALUE, names::WRITABLE, names::GET, names::SET];
 
-fn function_field(vm: &mut Vm, object: Object, name: Atom, complaint: &str) -> JsResult<Option<Value>> {
-    match field(vm, object, name)? {
-        Some(value) if !value.is_undefined() && !value.is_callable() => Err(type_error_with(vm, complaint, value)),
-        function => Ok(function),
+/// The fields of a literal that inherits none, in one pass over its shape. `None` if reading them could be observed.
+#[inline]
+fn plain_fields(vm: &mut Vm, object: Object) -> Option<[Option<Value>; 6]> {
+    let (shape, parent) = (vm.shapes.get(object.shape()), object.prototype(&vm.heap)?);
+    let is_literal = object.kind() == Kind::Object && shape.flags().is_empty() && shape.count() <= FIELDS.len();
+    let inherits_field = || vm.shapes.entries(parent.shape()).iter().any(|entry| FIELDS.contains(&entry.name()));
+    if !is_literal
+        || !vm.is_intrinsic(parent, Intrinsic::ObjectPrototype)
+        || vm.dictionary(parent).is_some()
+        || inherits_field()
+    {
+        return None;
     }
+    let mut fields = [None; 6];
+    for (position, entry) in vm.shapes.entries(object.shape()).iter().enumerate() {
+        let index =
+            FIELDS.iter().position(|&name| name == entry.name()).filter(|_| entry.attributes() == Attributes::DATA)?;
+        fields[index] = Some(vm.slot_at(object, shape.location(position), Attributes::DATA).value());
+    }
+    Some(fields)
 }
 
 /// <https://tc39.es/ecma262/#sec-topropertydescriptor>
 pub fn to_descriptor(vm: &mut Vm, value: Value) -> JsResult<Descriptor> {
     let object =
         value.as_object().ok_or_else(|| type_error_with(vm, "Property description must be an object: {}", value))?;
-    let descriptor = Descriptor {
-        enumerable: field(vm, object, names::ENUMERABLE)?.map(Value::is_truthy),
-        configurable: field(vm, object, names::CONFIGURABLE)?.map(Value::is_truthy),
-        value: field(vm, object, names::VALUE)?,
-        writable: field(vm, object, names::WRITABLE)?.map(Value::is_truthy),
-        get: function_field(vm, object, names::GET, "Getter must be a function: {}")?,
-        set: function_field(vm, object, names::SET, "Setter must be a function: {}")?,
-    };
+    let (plain, mut fields) = (plain_fields(vm, object), [None; 6]);
+    for (index, name) in FIELDS.into_iter().enumerate() {
+        fields[index] = match plain {
+            Some(plain) => plain[index],
+            None if vm.has_property(object, name.into())? => Some(vm.get(object, name)?),
+            None => None,
+        };
+        if let (names::GET | names::SET, Some(function)) = (name, fields[index])
+            && !function.is_undefined()
+            && !function.is_callable()
+        {
+            let complaint =
+                if name == names::GET { "Getter must be a function: {}" } else { "Setter must be a function: {}" };
+            return Err(type_error_with(vm, complaint, function));
+        }
+    }
+    let [enumerable, configurable, value, writable, get, set] = fields;
+    let [enumerable, configurable, writable] =
+        [enumerable, configurable, writable].map(|flag| flag.map(Value::is_truthy));
+    let descriptor = Descriptor { value, get, set, writable, enumerable, configurable };
     if descriptor.is_accessor() && descriptor.is_data() {
         let message = "Invalid property descriptor. Cannot both specify accessors and a value or writable attribute";
         return Err(vm.type_error(message));

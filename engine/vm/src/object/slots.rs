@@ -74,15 +74,21 @@ impl Vm {
     }
 
     /// An object with no properties and empty fields. Not for arrays and functions.
+    #[inline]
     pub fn new_object_of(&mut self, kind: Kind, prototype: Option<Object>) -> Object {
+        let shape = self.empty_shapes[kind as usize].unwrap_or_else(|| self.empty_shape(kind));
+        let header = self.header_for(shape, prototype);
+        self.allocate_object(header)
+    }
+
+    #[cold]
+    fn empty_shape(&mut self, kind: Kind) -> ShapeWord {
         let expected = match kind {
             Kind::Object | Kind::Error => 4,
             Kind::RegExp | Kind::StringObject => 1,
             _ => 0,
         };
-        let shape = self.shapes.root(Root::new(kind, expected));
-        let header = self.header_for(shape, prototype);
-        self.allocate_object(header)
+        *self.empty_shapes[kind as usize].insert(self.shapes.root(Root::new(kind, expected)))
     }
 
     /// `{}`
