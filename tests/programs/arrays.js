@@ -22,7 +22,11 @@ const sparse = [];
 sparse[4e6] = 'last';
 sparse[7] = 'first';
 show('sparse', [sparse.indexOf('last'), sparse.lastIndexOf('first'), sparse.filter(Boolean), sparse.join('')]);
-const moved = sparse.slice();
+const longest = [1];
+longest[2 ** 32 - 2] = 2;
+show('longest', [longest.indexOf(2), longest.includes(3)]);
+const moved = [];
+moved[4e6] = moved[7] = 1;
 moved.unshift('new');
 moved.splice(3, 2);
 show('sparse moves', [holes(moved), moved.shift(), holes(moved.reverse()), holes(moved.copyWithin(1, 0)), moved.includes(NaN)]);
@@ -43,6 +47,11 @@ for (let i = 0; i < 5000; i++) {
   sum += queue.shift();
 }
 show('queue', [sum, queue.length, queue[0]]);
+for (let i = 0; i < 5000; i++) {
+  queue.unshift({ i }, i);
+  if (i % 3 === 0) queue.push(queue.shift());
+}
+show('from both ends', [queue.length, queue.slice(0, 3), queue.at(-1), queue[9000]]);
 
 class Stack extends Array {}
 show('species', [Stack.of(1, 2).slice(1), Stack.of(1).concat([2]), Stack.from([1]).filter(Boolean)].map((x) => x instanceof Stack));

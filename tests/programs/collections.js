@@ -30,6 +30,13 @@ const keys = Array.from({ length: 2000 }, (_, i) => ({ i }));
 keys.forEach((key) => weak.set(key, [key.i]).set({}, 'garbage'));
 show('weak', keys.reduce((sum, key) => sum + weak.get(key)[0], 0));
 
+const root = new WeakMap();
+for (let i = 0, last = root; i < 50; i++) last = last.set(root, new WeakMap()).get(root);
+keys.forEach((key) => Array(500).fill(key));
+let depth = 0;
+for (let link = root; link; link = link.get(root)) depth++;
+show('nested weak maps', depth);
+
 function* naturals() { try { for (let i = 0; ; i++) yield i; } finally { console.log('closed'); } }
 show('helpers', naturals().drop(1).filter((x) => x % 2).flatMap((x) => [x, -x]).take(3).toArray());
 Array.fromAsync([Promise.resolve(1), 2], async (x) => x * 2).then((result) => show('fromAsync', result));

@@ -41,7 +41,8 @@ impl SideTable {
         let mut waiting = FxHashMap::<Value, smallvec::SmallVec<[Value; 1]>>::default();
         let mut unreached: Vec<_> = self.attached.iter().flatten().collect();
         let mut reached: Vec<&dyn External> = self.states.values().map(Box::as_ref).collect();
-        loop {
+        let mut by_owner = FxHashMap::<Value, smallvec::SmallVec<[&dyn External; 1]>>::default();
+        for round in 0.. {
             for external in reached.drain(..) {
                 external.trace(marker);
                 external.for_each_ephemeron(&mut |key, value| match marker.is_live(key) {
@@ -54,11 +55,20 @@ impl SideTable {
                 if !waiting.is_empty() {
                     waiting.remove(&cell).into_iter().flatten().for_each(|value| marker.mark(value));
                 }
+                if !by_owner.is_empty() {
+                    reached.extend(by_owner.remove(&cell).into_iter().flatten());
+                }
             });
             reached
                 .extend(unreached.extract_if(.., |(owner, _)| marker.is_live(*owner)).map(|(_, data)| data.as_ref()));
             if reached.is_empty() {
                 return;
+            }
+            // Entries that keep each other's owners alive would take a pass over all the rest for each link.
+            if round == 2 {
+                unreached
+                    .drain(..)
+                    .for_each(|(owner, data)| by_owner.entry((*owner).into()).or_default().push(data.as_ref()));
             }
         }
     }

@@ -61,7 +61,7 @@ fn search_present(
     let stored = |vm: &Vm| vm.sparse_elements(object).map_or(vm.dense_elements(object).len(), |table| table.len());
     let mut patience = 16 + stored(vm);
     loop {
-        let is_plain = holes_are_absent(vm, object) && rest.end.max(index) < u32::MAX.into();
+        let is_plain = holes_are_absent(vm, object) && rest.end.max(index + 1) <= u32::MAX.into();
         if (!is_plain || vm.element_slot(object, index as u32).is_some())
             && let Some(value) = get_if_present(vm, object, index)?
         {

@@ -132,7 +132,7 @@ impl Vm {
     }
 
     /// Replaces `removed` elements of a [`Kind::Array`], from `start` on, with `items`, which are not part of it.
-    /// Removing from the front takes time only for what is removed.
+    /// Removing from the front, or adding to it, takes time only for those elements.
     pub fn splice_array(&mut self, array: Object, start: usize, removed: usize, items: &[Value]) {
         let old = self.dense_elements(array).len();
         let length = old - removed + items.len();
@@ -142,6 +142,9 @@ impl Vm {
             self.set_elements_address(array, self.elements_address(array) + removed * WORD);
             self.write_array_capacity(array, capacity - removed);
             return self.write_array_length(array, length as u32);
+        }
+        if start == 0 && removed == 0 && old > 2 * Self::MAX_INLINE_ELEMENTS {
+            return self.prepend_elements(array, items);
         }
         self.resize_array(array, length.max(old));
         let (address, tail) = (self.elements_address(array), &self.dense_elements(array)[start + removed..old]);
@@ -153,6 +156,26 @@ impl Vm {
             self.heap.copy_values(address + start * WORD, items);
         }
         self.resize_array(array, length);
+    }
+
+    /// The array must be too long to hold its elements itself. When its storage has no room before them, it gets
+    /// one with plenty.
+    fn prepend_elements(&mut self, array: Object, items: &[Value]) {
+        let (length, mut capacity) = (self.dense_elements(array).len(), self.array_capacity(array));
+        let mut address = self.elements_address(array);
+        let storage = self.heap.cell_containing(address).expect("the elements are in a storage");
+        if address - items.len() * WORD <= storage.address() {
+            let room = items.len() + length / 2;
+            let storage = self.new_storage_of_at_least(room + length + length / 8);
+            storage.copy_from(&self.heap, room, self.dense_elements(array));
+            (address, capacity) = (storage.cell().address() + (1 + room) * WORD, storage.length() - room);
+        }
+        address -= items.len() * WORD;
+        // SAFETY: the storage has room for the items before the first element.
+        unsafe { self.heap.copy_values(address, items) };
+        self.set_elements_address(array, address);
+        self.write_array_capacity(array, capacity + items.len());
+        self.write_array_length(array, (length + items.len()) as u32);
     }
 
     pub(super) fn array_length_property(&self, array: Object, length: u32) -> Property {
