@@ -42,7 +42,7 @@ impl Suite {
             let name = path.strip_prefix(&base).map_err(io::Error::other)?.to_string_lossy().into_owned();
             let is_wanted = |filter: &String| name.starts_with(filter.trim_start_matches("test/"));
             if name.contains("_FIXTURE") {
-                self.write_variant(&name, &fs::read(&path)?)?;
+                self.copy_fixture(&base, &name)?;
             } else if name.ends_with(".js") && (filters.is_empty() || filters.iter().any(is_wanted)) {
                 tests.push(name);
             }
@@ -54,10 +54,25 @@ impl Suite {
         Ok(tests)
     }
 
+    /// A fixture may import a test, which is then copied too.
+    fn copy_fixture(&self, base: &Path, name: &str) -> io::Result<()> {
+        let (text, folder) = (fs::read(base.join(name))?, name.rsplit_once('/').unwrap_or_default().0);
+        for import in String::from_utf8_lossy(&text).split(['"', '\'']).filter_map(|part| part.strip_prefix("./")) {
+            let imported = format!("{folder}/{import}");
+            if base.join(&imported).is_file() {
+                self.write_variant(&imported, &fs::read(base.join(&imported))?)?;
+            }
+        }
+        self.write_variant(name, &text).map(drop)
+    }
+
+    /// A file that already has this text is left alone, since another test may be reading it.
     pub fn write_variant(&self, name: &str, text: &[u8]) -> io::Result<PathBuf> {
         let path = self.scratch.path().join("variants").join(name);
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        fs::write(&path, text)?;
+        if !fs::read(&path).is_ok_and(|old| old == text) {
+            fs::write(&path, text)?;
+        }
         Ok(path)
     }
 }
