@@ -42,8 +42,10 @@ impl Suite {
             let name = path.strip_prefix(&base).map_err(io::Error::other)?.to_string_lossy().into_owned();
             let is_wanted = |filter: &String| name.starts_with(filter.trim_start_matches("test/"));
             if name.contains("_FIXTURE") {
-                self.copy_fixture(&base, &name)?;
+                self.write_variant(&name, &fs::read(&path)?)?;
+                self.copy_imports(&base, &name)?;
             } else if name.ends_with(".js") && (filters.is_empty() || filters.iter().any(is_wanted)) {
+                self.copy_imports(&base, &name)?;
                 tests.push(name);
             }
         }
@@ -54,8 +56,8 @@ impl Suite {
         Ok(tests)
     }
 
-    /// A fixture may import a test, which is then copied too.
-    fn copy_fixture(&self, base: &Path, name: &str) -> io::Result<()> {
+    /// A file may import a test, which must then be beside its variant.
+    fn copy_imports(&self, base: &Path, name: &str) -> io::Result<()> {
         let (text, folder) = (fs::read(base.join(name))?, name.rsplit_once('/').unwrap_or_default().0);
         for import in String::from_utf8_lossy(&text).split(['"', '\'']).filter_map(|part| part.strip_prefix("./")) {
             let imported = format!("{folder}/{import}");
@@ -63,7 +65,7 @@ impl Suite {
                 self.write_variant(&imported, &fs::read(base.join(&imported))?)?;
             }
         }
-        self.write_variant(name, &text).map(drop)
+        Ok(())
     }
 
     /// A file that already has this text is left alone, since another test may be reading it.
