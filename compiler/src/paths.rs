@@ -22,7 +22,11 @@ impl Base {
         let stored = Path::new(OsStr::from_bytes(stored));
         let Some(mut path) = self.0.clone() else { return stored.to_owned() };
         for part in stored.components() {
-            if part == Component::ParentDir { _ = path.pop() } else { path.push(part) }
+            match part {
+                Component::ParentDir => _ = path.pop(),
+                Component::CurDir => {}
+                _ => path.push(part),
+            }
         }
         path
     }

@@ -11,14 +11,14 @@ const FREE_DIGITS: usize = 3;
 
 pub(crate) struct Vocabulary(FxHashSet<Box<str>>);
 
-/// Runs of letters, and runs of digits. The letter of an escape such as `\b` is a word by itself.
+/// Runs of ASCII letters, of other letters, and of digits. The letter of an escape such as `\b` is a word by itself.
 fn words(text: &str) -> impl Iterator<Item = &str> {
+    let class = |character: char| (character.is_numeric(), character.is_ascii());
     let mut rest = text;
     std::iter::from_fn(move || {
         let start = rest.find(char::is_alphanumeric)?;
         let (is_escape, first) = (rest[..start].ends_with('\\'), rest[start..].chars().next()?);
-        let is_part =
-            |character: char| !is_escape && character.is_alphanumeric() && character.is_numeric() == first.is_numeric();
+        let is_part = |character: char| !is_escape && character.is_alphanumeric() && class(character) == class(first);
         let after_first = start + first.len_utf8();
         let end =
             rest[after_first..].find(|character| !is_part(character)).map_or(rest.len(), |length| after_first + length);

@@ -3,6 +3,7 @@
 //! It wires the engine to stored code and to the JIT, runs a program, and leaves what the next run can use.
 
 mod builder;
+mod contents;
 mod folder;
 mod program;
 mod report;
@@ -10,6 +11,7 @@ mod run;
 mod settings;
 mod store;
 
+pub use contents::{Contents, FunctionContents, ModuleContents};
 pub use folder::{Folder, Listed};
 pub use program::Program;
 pub use report::{Load, Rejection};

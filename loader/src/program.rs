@@ -10,7 +10,7 @@ use bytemuck::Pod;
 use rustc_hash::FxHashMap;
 use thermos_bytecode::wire::Wire;
 use thermos_bytecode::{FunctionBody, FunctionHeader};
-use thermos_cache_format::{Image, Profile, Section, frames_of, read_text, source_hash};
+use thermos_cache_format::{ArchivedModule, Image, Profile, Section, frames_of, read_text, source_hash};
 use thermos_compiler::paths::Base;
 use thermos_compiler::tables::{CodeRow, FunctionRow, PatternRow};
 use thermos_compiler::{Cpu, ENGINE};
@@ -104,6 +104,13 @@ impl Program {
         Some(StoredSource { number: number as u32, goal: Goal::from_bytes(&module.goal)?, first, function_count })
     }
 
+    /// For a cache entry whose own copy is damaged.
+    fn text_on_disk(&self, module: &ArchivedModule) -> Option<String> {
+        module.file()?;
+        let text = encoding_rs::UTF_8.decode(&std::fs::read(self.base.restore(&module.path)).ok()?).0.into_owned();
+        (source_hash(&text, &module.goal) == module.hash).then_some(text)
+    }
+
     fn rows<T: Pod>(&self, section: Section, bytes: Range<usize>) -> Option<&'static [T]> {
         let rows: &[T] = bytemuck::try_cast_slice(self.image.part(section, bytes)?).ok()?;
         // SAFETY: only the VM gets these, and it holds the program, and so the mapping, for as long as it lives.
@@ -119,9 +126,12 @@ impl Program {
         self.rows(Section::Bytecode, self.row::<FunctionRow>(Section::Functions, function.0)?.bytecode.range())
     }
 
+    pub(crate) fn code_row(&self, place: u32) -> Option<CodeRow> {
+        self.row(Section::CodeRows, self.row::<u32>(Section::CodeIndex, place)?.checked_sub(1)?)
+    }
+
     fn code_at(&self, place: u32) -> Option<MachineCode> {
-        let number = self.may_run_code.get().then(|| self.row::<u32>(Section::CodeIndex, place))??.checked_sub(1)?;
-        let row = self.row::<CodeRow>(Section::CodeRows, number)?;
+        let row = self.may_run_code.get().then(|| self.code_row(place))??;
         Some(MachineCode {
             code: self.rows(Section::Code, row.code.range())?,
             metadata: self.rows(Section::Metadata, row.metadata.range())?,
@@ -146,7 +156,9 @@ unsafe impl StoredCode for Program {
         if let Some(known) = self.texts.borrow().get(&key) {
             return Some(known.clone());
         }
-        let ([offset, line, column], text) = read_text(&self.image, module, frames)?;
+        let Some(([offset, line, column], text)) = read_text(&self.image, module, frames) else {
+            return self.text_on_disk(module).map(|text| (Place::START, Rc::new(text)));
+        };
         let part = (Place { offset, line, column }, Rc::new(text));
         self.texts.borrow_mut().extend((last - first <= 1).then(|| (key, part.clone())));
         Some(part)

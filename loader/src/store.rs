@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 use thermos_cache_format::{Fingerprint, Hash, hash};
+use thermos_compiler::paths::Base;
 use thermos_node::{Content, Format, Kept, Request, RequestKind, Resolution, Store};
 
 use crate::{Program, Rejection, Settings};
@@ -62,6 +63,22 @@ fn read_with_fingerprint(path: &Path) -> io::Result<(Vec<u8>, Option<Fingerprint
 
 fn find(program: &Program, module: &Resolution) -> Option<usize> {
     program.image.modules().find(&program.base.store(&module.path), module.format as u8)
+}
+
+/// A module of the image that a computed path names, which may have no file any more.
+fn find_by_path(program: &Program, request: Request) -> Option<Resolution> {
+    ["/", "./", "../"].iter().any(|start| request.specifier.starts_with(start)).then_some(())?;
+    let endings: &[&str] = if request.kind == RequestKind::Import { &[""] } else { &["", ".js", ".json", "/index.js"] };
+    let base = Base(Some(request.directory.to_owned()));
+    for ending in endings {
+        let path = base.restore(format!("{}{ending}", request.specifier).as_bytes());
+        let mut held = Format::ALL.iter().map(|&format| Resolution { path: path.clone(), format });
+        let found = held.find(|module| find(program, module).is_some());
+        if found.is_some() || path.is_file() {
+            return found;
+        }
+    }
+    None
 }
 
 impl Modules {
@@ -121,7 +138,7 @@ impl Modules {
 
 impl Store for Modules {
     fn resolution(&self, request: Request) -> Option<Resolution> {
-        [&self.shipped, &self.cached].into_iter().flatten().find_map(|program| {
+        let known = [&self.shipped, &self.cached].into_iter().flatten().find_map(|program| {
             let (modules, is_import) = (program.image.modules(), request.kind == RequestKind::Import);
             let known = modules.find_resolved(&program.base.store(request.directory), request.specifier, is_import)?;
             let holds = self
@@ -130,7 +147,8 @@ impl Store for Modules {
                 path: program.base.restore(&known.path),
                 format: *Format::ALL.get(usize::from(known.format)).filter(|_| holds)?,
             })
-        })
+        });
+        known.or_else(|| find_by_path(self.shipped.as_ref()?, request))
     }
 
     fn note_resolution(&self, request: Request, answer: &Resolution, consulted: &[PathBuf]) {

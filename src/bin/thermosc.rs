@@ -29,7 +29,7 @@ enum CpuLevel {
 struct Arguments {
     /// The program's first module
     entry: PathBuf,
-    /// Where to write the image; by default, ENTRY with the ending .thc
+    /// Where to write the image; by default, ENTRY with the ending .thc, or with none for --exe
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
     /// Run the program once with ARGS, and compile what that run showed
@@ -47,6 +47,9 @@ struct Arguments {
     /// Also take in these modules, which the program loads by computed names
     #[arg(long, value_name = "GLOB")]
     embed: Vec<String>,
+    /// Write one executable: the loader with the image in it
+    #[arg(long)]
+    exe: bool,
     /// Also write the machine code as an ELF object, with a symbol for each function
     #[arg(long, value_name = "F")]
     emit_object: Option<PathBuf>,
@@ -132,8 +135,13 @@ fn show_progress(done: usize, total: usize) {
 }
 
 fn compile(arguments: &Arguments) -> Result<(), String> {
-    let (started, output) =
-        (Instant::now(), arguments.output.clone().unwrap_or_else(|| arguments.entry.with_extension("thc")));
+    let (started, output) = (
+        Instant::now(),
+        arguments
+            .output
+            .clone()
+            .unwrap_or_else(|| arguments.entry.with_extension(if arguments.exe { "" } else { "thc" })),
+    );
     let folder =
         std::path::absolute(&output).and_then(|path| path.with_file_name("").canonicalize()).map_err(about(&output))?;
     let mut profiles = arguments.profile.iter().map(|path| read_profile(path)).collect::<Result<Vec<_>, _>>()?;
@@ -167,12 +175,12 @@ fn compile(arguments: &Arguments) -> Result<(), String> {
         Ok((thermos_compiler::build(vm, input, build)?, read))
     })?;
     let depfile = arguments.depfile.as_ref().map(|path| (path, depfile(&output, &read).into_bytes()));
+    let (image, mode) = if arguments.exe { (thermos::executable::pack(&image)?, 0o777) } else { (image, 0o666) };
     let size = megabytes(image.len() as u64);
-    for (path, bytes) in
-        [arguments.emit_object.as_ref().zip(object), depfile, Some((&output, image))].into_iter().flatten()
-    {
+    for (path, bytes) in [arguments.emit_object.as_ref().zip(object), depfile].into_iter().flatten() {
         write_atomically(path, &bytes, 0o666).map_err(about(path))?;
     }
+    write_atomically(&output, &image, mode).map_err(about(&output))?;
     eprintln!(
         "{}: {size} in {:.1} s; {} modules, {} functions, {} compiled to {}",
         output.display(),

@@ -36,7 +36,8 @@ fn a_stack_overflow_can_be_caught_in_every_tier() {
 
 #[test]
 fn a_full_heap_ends_with_an_error_and_a_report() {
-    let run = Project::new(&[]).run(&["--max-heap", "48MiB", "-e", "for (;;) globalThis.list = { next: globalThis.list };"]);
+    let run =
+        Project::new(&[]).run(&["--max-heap", "48MiB", "-e", "for (;;) globalThis.list = { next: globalThis.list };"]);
     assert!(run.failed(1, "out of memory").count("collections") > 0);
 }
 

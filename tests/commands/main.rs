@@ -5,3 +5,4 @@ mod compiler;
 mod errors;
 mod support;
 mod tiers;
+mod tools;

@@ -37,6 +37,9 @@ pub struct Options {
     pub allow_natives_syntax: bool,
     /// Name machine code for `perf`, in the file where that looks for names.
     pub perf_map: bool,
+    pub print_tokens: bool,
+    pub print_ast: bool,
+    pub print_scopes: bool,
     pub print_bytecode: bool,
     pub print_opt_code: bool,
     /// Print only for functions of this name.
@@ -52,6 +55,9 @@ impl Default for Options {
             trace: Trace::default(),
             allow_natives_syntax: false,
             perf_map: false,
+            print_tokens: false,
+            print_ast: false,
+            print_scopes: false,
             print_bytecode: false,
             print_opt_code: false,
             print_filter: None,

@@ -165,7 +165,17 @@ impl Vm {
         let unit = Unit::parse_with_natives(text.clone(), goal, self.options.allow_natives_syntax);
         self.counters.parse += started.elapsed();
         self.counters.modules_parsed += u64::from(origin == Origin::File && unit.is_ok());
-        unit.map_err(|error| self.parse_error(name, origin, text, &error))
+        let unit = unit.map_err(|error| self.parse_error(name, origin, text, &error))?;
+        if origin == Origin::File {
+            let crate::Options { print_tokens, print_ast, print_scopes, .. } = self.options;
+            let stages = [
+                print_tokens.then(|| thermos_frontend::describe_tokens(text, goal).unwrap_or_default()),
+                print_ast.then(|| thermos_frontend::describe_ast(text, goal).unwrap_or_default()),
+                print_scopes.then(|| unit.describe_scopes()),
+            ];
+            stages.into_iter().flatten().for_each(|stage| println!("{name}\n{stage}"));
+        }
+        Ok(unit)
     }
 
     fn parse_error(&mut self, name: &str, origin: Origin, text: &str, error: &thermos_frontend::SyntaxError) -> Throw {

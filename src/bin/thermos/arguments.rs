@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Parser, ValueEnum};
-use thermos_loader::{Format, Input, Run, Settings, parse_size};
+use thermos_loader::{CacheMode, Format, Input, Run, Settings, parse_size};
 use thermos_vm::{Options, Stress, Tier, Trace};
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -26,7 +26,16 @@ enum StressMode {
 
 /// Runs JavaScript, and keeps it hot between runs.
 #[derive(Parser)]
-#[command(version)]
+#[command(
+    version,
+    after_help = "Commands:
+  thermos compare FILE   time cold, warm and hot loads
+  thermos inspect FILE   show what an image, or a script's cache entry, holds
+  thermos cache          show and tidy the cache folder
+
+Example:
+  thermos cli.js its own arguments"
+)]
 pub struct Arguments {
     /// Run CODE, which is never cached
     #[arg(short, long, value_name = "CODE", allow_hyphen_values = true)]
@@ -55,6 +64,15 @@ pub struct Arguments {
     /// Make rare events constant
     #[arg(long, value_name = "MODES", value_delimiter = ',')]
     stress: Vec<StressMode>,
+    /// Show the tokens of each file
+    #[arg(long)]
+    print_tokens: bool,
+    /// Show the syntax tree of each file
+    #[arg(long)]
+    print_ast: bool,
+    /// Show the scopes of each file, and where each variable lives
+    #[arg(long)]
+    print_scopes: bool,
     /// Show each function's bytecode when it is first interpreted
     #[arg(long)]
     print_bytecode: bool,
@@ -104,13 +122,20 @@ impl Arguments {
             trace: Trace { opt: self.trace_opt, deopt: self.trace_deopt, ic: self.trace_ic, gc: self.trace_gc },
             max_heap: self.max_heap as usize,
             perf_map: self.perf_map,
+            print_tokens: self.print_tokens,
+            print_ast: self.print_ast,
+            print_scopes: self.print_scopes,
             print_bytecode: self.print_bytecode,
             print_opt_code: self.print_opt_code,
             print_filter: self.print_filter,
             ..Options::default()
         };
         let arguments = program.map(|argument| argument.to_string_lossy().into_owned()).collect();
-        let settings = Settings { trace: self.trace_cache, ..settings };
+        // A stage can be shown only if the run goes through it.
+        let shows_stage =
+            self.print_tokens || self.print_ast || self.print_scopes || self.print_bytecode || self.print_opt_code;
+        let mode = if shows_stage { CacheMode::Off } else { settings.mode };
+        let settings = Settings { trace: self.trace_cache, mode, ..settings };
         let Arguments { include: includes, expose_test262, record_profile, .. } = self;
         Run { includes, expose_test262, record_profile, options, ..Run::new(input, arguments, settings) }
     }

@@ -3,7 +3,9 @@
 mod arguments;
 mod cache;
 mod compare;
+mod inspect;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -18,15 +20,21 @@ fn main() -> ExitCode {
         Err(error) => return fail(&error, USAGE_ERROR),
     };
     let mut words = std::env::args_os().skip(1);
+    let text = |word: OsString| word.to_string_lossy().into_owned();
+    if let Some(program) = thermos::executable::own_image() {
+        let run = |program| thermos_loader::run(Run::new(Input::Image(program), words.map(text).collect(), settings));
+        return fail(&program.map_or_else(|error| error, run), 1);
+    }
     let run = match words.next() {
         Some(command) if command == "cache" => return cache::run(&settings).unwrap_or_else(|error| fail(&error, 1)),
         Some(command) if command == "compare" => return compare::run().unwrap_or_else(|error| fail(&error, 1)),
+        Some(command) if command == "inspect" => {
+            return inspect::run(&settings).unwrap_or_else(|error| fail(&error, 1));
+        }
         // With no option there is nothing to parse, and a hot start is spared building the parser.
-        Some(file) if !file.as_encoded_bytes().starts_with(b"-") => Run::new(
-            Input::File(file.into(), None),
-            words.map(|word| word.to_string_lossy().into_owned()).collect(),
-            settings,
-        ),
+        Some(file) if !file.as_encoded_bytes().starts_with(b"-") => {
+            Run::new(Input::File(file.into(), None), words.map(text).collect(), settings)
+        }
         _ => arguments::Arguments::parse().into_run(settings),
     };
     fail(&thermos_loader::run(run), 1)

@@ -206,13 +206,16 @@ impl Builder<'_, '_> {
         arguments: &[NodeId],
         expects_native: bool,
     ) -> Flow<NodeId> {
+        let callee = self.expect(callee, Types::FUNCTION)?;
+        let flags = self.load_int(callee, Closure::IDENTITY, Width::Byte);
         if !expects_native {
+            // The interpreter throws the error, since it knows how the source spells the callee.
+            let is_constructor = self.has_bits(flags, FunctionFlags::CONSTRUCTOR.bits().into());
+            self.guard(is_constructor)?;
             let inputs =
                 [self.tagged(callee), self.tagged(new_target), self.spill(arguments), self.int(arguments.len() as i32)];
             return self.general(Helper::Construct, &inputs, Types::OBJECT);
         }
-        let callee = self.expect(callee, Types::FUNCTION)?;
-        let flags = self.load_int(callee, Closure::IDENTITY, Width::Byte);
         let wanted = FunctionFlags::NATIVE | FunctionFlags::CONSTRUCTOR | FunctionFlags::TAKES_NEW_TARGET;
         let is_native_constructor = self.has_bits(flags, wanted.bits().into());
         self.guard(is_native_constructor)?;
