@@ -12,7 +12,7 @@ use thermos_compiler::{Build, Code, Cpu, File as Module, Input, Purpose};
 use thermos_node::{Content, Format, Resolution};
 use thermos_vm::{Goal, Vm};
 
-use crate::store::{Modules, RequestKey};
+use crate::store::{Answer, Modules, RequestKey};
 use crate::{CacheMode, Folder, Load, Rejection};
 
 /// A hot entry fits badly if more functions than this ran without machine code, or code left this often. Both double
@@ -176,7 +176,7 @@ fn files(vm: &mut Vm, modules: &Modules) -> Option<Vec<Module>> {
 
 /// Those of the old entry, which are checked at each use, and this run's in their place.
 fn resolutions(modules: &Modules) -> (Vec<Resolved>, Vec<Consulted>) {
-    let mut all = BTreeMap::<RequestKey, (Resolution, Option<Vec<(PathBuf, Fingerprint)>>)>::new();
+    let mut all = BTreeMap::<RequestKey, Answer>::new();
     if let Some(cached) = &modules.cached {
         let (listed, restore) = (cached.image.modules(), |path| cached.base.restore(path));
         for known in listed.resolved.iter() {

@@ -19,6 +19,8 @@ use crate::{Program, Rejection, Settings};
 pub(crate) type FileIdentity = (Hash, Option<Fingerprint>);
 /// A directory, a specifier, and whether it is an import.
 pub(crate) type RequestKey = (PathBuf, String, bool);
+/// A resolution, and the paths that decided it unless one of their fingerprints could not be relied on.
+pub(crate) type Answer = (Resolution, Option<Vec<(PathBuf, Fingerprint)>>);
 
 /// What this run has read and found out, for the entry that it leaves.
 #[derive(Default)]
@@ -26,8 +28,7 @@ pub(crate) struct Notes {
     /// In order of loading.
     pub(crate) loaded: Vec<(Resolution, Content)>,
     pub(crate) files: FxHashMap<PathBuf, FileIdentity>,
-    /// Without fingerprints if one of them could not be relied on.
-    pub(crate) resolved: BTreeMap<RequestKey, (Resolution, Option<Vec<(PathBuf, Fingerprint)>>)>,
+    pub(crate) resolved: BTreeMap<RequestKey, Answer>,
     /// Modules of the cache entry whose files have changed.
     pub(crate) stale: Vec<PathBuf>,
     pub(crate) rejected: Vec<Rejection>,

@@ -10,6 +10,9 @@ use thermos_vm::{Atom, FunctionId, Fuse, Known, Observation, Origin, Root, Shape
 
 use super::{Training, function_places, site_places};
 
+/// A function's start and end, and its ordinal among those that have the same.
+type Extent = (u32, u32, u32);
+
 /// This share of a constructor's instances should hold all of their properties inline.
 const FITTING_PERCENT: usize = 95;
 /// A program that generates code or patterns without end would fill its profile with them.
@@ -54,7 +57,7 @@ struct Exporter<'a> {
     training: &'a Training,
     profile: Profile,
     /// By the first function of each source that the profile has.
-    sources: FxHashMap<FunctionId, (u32, Vec<(u32, u32, u32)>)>,
+    sources: FxHashMap<FunctionId, (u32, Vec<Extent>)>,
     words: FxHashMap<String, u32>,
     names: FxHashMap<Atom, Option<u32>>,
     shapes: FxHashMap<ShapeWord, Option<u32>>,

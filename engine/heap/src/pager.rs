@@ -30,9 +30,11 @@ impl Pager {
     /// For the huge pages from `start` to `end`, which must stay mapped until this is dropped.
     pub(crate) fn start(start: usize, end: usize) -> Pager {
         let (sender, pages) = channel::<usize>();
-        // SAFETY: this advice changes no content.
         let serve = move || {
-            pages.iter().for_each(|page| _ = unsafe { madvise(page as *mut _, HUGE_PAGE, Advice::LinuxPopulateWrite) })
+            for page in pages {
+                // SAFETY: this advice changes no content.
+                let _ = unsafe { madvise(page as *mut _, HUGE_PAGE, Advice::LinuxPopulateWrite) };
+            }
         };
         let spawn = || std::thread::Builder::new().name("pages".into()).stack_size(64 << 10).spawn(serve).ok();
         Pager { thread: has_another_core().then(spawn).flatten().map(|thread| (sender, thread)), next: start, end }

@@ -37,8 +37,8 @@ fn words(start: usize, end: usize) -> impl Iterator<Item = u64> {
 fn keep_numbers_of(cell: Cell, atoms: &mut Atoms, shapes: &mut Shapes, marker: &mut Marker) {
     match Value::from(cell).as_object() {
         Some(object) => shapes.mark(object.shape().number(), |name| atoms.mark(name, marker)),
-        // SAFETY: strings and symbols have their atom in the same place.
         None if matches!(cell.kind(), Kind::String | Kind::Symbol) => {
+            // SAFETY: strings and symbols have their atom in the same place.
             atoms.mark(unsafe { cell.read(JsString::ATOM) }, marker)
         }
         None => {}

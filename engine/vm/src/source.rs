@@ -87,11 +87,14 @@ impl Source {
     }
 }
 
+/// A text, how it is read, its name and its realm.
+type TextKey = (Arc<String>, Goal, Rc<str>, RealmId);
+
 #[derive(Default)]
 pub(crate) struct Sources {
     by_first: BTreeMap<FunctionId, Rc<Source>>,
     /// So that evaluating the same text again makes no new functions.
-    by_text: FxHashMap<(Arc<String>, Goal, Rc<str>, RealmId), Rc<Source>>,
+    by_text: FxHashMap<TextKey, Rc<Source>>,
     next_function: u32,
 }
 

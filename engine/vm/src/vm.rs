@@ -22,6 +22,8 @@ use crate::{
     layout,
 };
 
+type FatalHook = Box<dyn FnOnce(&mut Vm)>;
+
 /// What machine code reads and writes. The fields that it uses most come first, where their offsets fit a byte.
 #[repr(C)]
 pub struct Core {
@@ -81,7 +83,7 @@ pub struct Vm {
     pub(crate) own_table_is_used: bool,
     pub(crate) patterns: Patterns,
     pub(crate) tiering: Tiering,
-    on_fatal: Option<Box<dyn FnOnce(&mut Vm)>>,
+    on_fatal: Option<FatalHook>,
 }
 
 #[inline(always)]

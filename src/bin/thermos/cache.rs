@@ -1,5 +1,6 @@
 //! `thermos cache`.
 
+use std::io::{Write, stdout};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -30,12 +31,12 @@ pub fn run(settings: &Settings) -> Result<ExitCode, String> {
     let folder = Folder::of(settings).ok_or("there is no home folder; set THERMOS_CACHE_DIR")?;
     let freed = |bytes| println!("Freed {}.", thermos::megabytes(bytes));
     let outcome = match command {
-        Command::Dir => Ok(println!("{}", folder.path.display())),
+        Command::Dir => writeln!(stdout(), "{}", folder.path.display()),
         Command::List { json: true } => {
-            Ok(println!("{:#}", json!(folder.list(settings).iter().map(as_json).collect::<Vec<_>>())))
+            writeln!(stdout(), "{:#}", json!(folder.list(settings).iter().map(as_json).collect::<Vec<_>>()))
         }
         Command::List { json: false } => {
-            Ok(folder.list(settings).iter().for_each(|entry| println!("{}", as_line(entry, settings.now))))
+            folder.list(settings).iter().try_for_each(|entry| writeln!(stdout(), "{}", as_line(entry, settings.now)))
         }
         Command::Wait => folder.wait(),
         Command::Prune => folder.prune(settings).map(freed),

@@ -286,16 +286,16 @@ impl Vm {
             instruction.note(Elements::NAME.bits());
             return self.set_at_site(instruction, target, name, value, strict);
         }
-        if let (Some(object), Some(index @ 0..)) = (target.as_object(), key.as_int()) {
-            if self.set_element_quickly(object, index as usize, value) {
-                let seen = match object.kind() {
-                    Kind::Array => Elements::ARRAY | Elements::MISSING,
-                    Kind::TypedArray => self.note_typed(instruction, target, index, true),
-                    _ => Elements::OBJECT | Elements::MISSING,
-                };
-                instruction.note(seen.bits());
-                return Ok(());
-            }
+        if let (Some(object), Some(index @ 0..)) = (target.as_object(), key.as_int())
+            && self.set_element_quickly(object, index as usize, value)
+        {
+            let seen = match object.kind() {
+                Kind::Array => Elements::ARRAY | Elements::MISSING,
+                Kind::TypedArray => self.note_typed(instruction, target, index, true),
+                _ => Elements::OBJECT | Elements::MISSING,
+            };
+            instruction.note(seen.bits());
+            return Ok(());
         }
         instruction.note(Elements::GENERIC.bits());
         let key = self.key_for(target, key)?;
