@@ -29,6 +29,7 @@ pub struct Run {
     pub arguments: Vec<String>,
     pub includes: Vec<PathBuf>,
     pub expose_test262: bool,
+    pub enable_source_maps: bool,
     pub record_profile: Option<PathBuf>,
     /// A run that dies of an uncaught error writes no profile.
     pub is_training: bool,
@@ -44,6 +45,7 @@ impl Run {
             arguments,
             includes: Vec::new(),
             expose_test262: false,
+            enable_source_maps: false,
             record_profile: None,
             is_training: false,
             options,
@@ -159,8 +161,8 @@ fn start(mut run: Run) -> Result<(OwnedVm, Launch), String> {
         is_training,
         started,
     });
-    let Run { arguments, includes, expose_test262, .. } = run;
-    Ok((vm, Launch { entry, arguments, includes, expose_test262, store: modules, exit }))
+    let Run { arguments, includes, expose_test262, enable_source_maps, .. } = run;
+    Ok((vm, Launch { entry, arguments, includes, expose_test262, enable_source_maps, store: modules, exit }))
 }
 
 /// The image's own code if this engine can run it, or else the cache entry's.

@@ -2,10 +2,13 @@
 
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::time::Instant;
 
-use thermos_vm::{Attributes, External, Goal, JsResult, Origin, PromiseState, Value, Vm};
+use thermos_vm::{Activation, Goal, Origin};
 
 use crate::modules::{self, Format, Resolution, Store};
+use crate::support::*;
+use crate::{builtin, event_loop, process};
 
 /// Node's exit code for a top-level `await` that never ends.
 const UNSETTLED_AWAIT: i32 = 13;
@@ -38,100 +41,182 @@ pub struct Launch {
     /// Classic scripts to run first.
     pub includes: Vec<PathBuf>,
     pub expose_test262: bool,
+    pub enable_source_maps: bool,
     pub store: Rc<dyn Store>,
     /// Ends the process, once all output is written.
     pub exit: fn(&mut Vm, Ending) -> !,
 }
 
 #[derive(Default)]
-pub(crate) struct Host {
-    pub(crate) argv: Vec<String>,
+pub(crate) struct Program {
+    /// `process.argv` without the executable.
+    pub(crate) arguments: Vec<String>,
+    pub(crate) started: Option<Instant>,
+    pub(crate) exit_code: Option<i32>,
+    /// Whether the entry is a module that has not come to its end.
+    pub(crate) is_awaiting: bool,
+    /// An imported file that no package speaks for is then a module, and unhandled rejections are ignored.
+    pub(crate) is_test262: bool,
+    is_exiting: bool,
     exit: Option<fn(&mut Vm, Ending) -> !>,
 }
 
-impl External for Host {}
+impl External for Program {}
 
-pub(crate) fn exit(vm: &mut Vm, ending: Ending) -> ! {
-    let exit = vm.state::<Host>().exit.expect("`run` has set it");
+/// Emits `exit`, whose listeners may change the code, and ends the process.
+pub(crate) fn exit(vm: &mut Vm) -> ! {
+    let program = vm.state::<Program>();
+    let code = program.exit_code.unwrap_or(0);
+    if !std::mem::replace(&mut program.is_exiting, true) {
+        let outcome = process::emit(vm, "exit", &[code.into()]);
+        handle_uncaught(vm, outcome);
+    }
+    let code = vm.state::<Program>().exit_code.unwrap_or(0);
+    end(vm, Ending::Exit(code))
+}
+
+pub(crate) fn end(vm: &mut Vm, ending: Ending) -> ! {
+    crate::bindings::system::restore_terminal();
+    let exit = vm.state::<Program>().exit.expect("`run` has set it");
     exit(vm, ending)
 }
 
 /// Runs the program, and then [`Launch::exit`].
 pub fn run(vm: &mut Vm, launch: Launch) -> ! {
-    let executable = std::env::args_os().next().unwrap_or_default().to_string_lossy().into_owned();
     let script =
         if let Entry::File(file) = &launch.entry { Some(file.path.to_string_lossy().into_owned()) } else { None };
-    let argv = std::iter::once(executable).chain(script).chain(launch.arguments.iter().cloned()).collect();
-    *vm.state::<Host>() = Host { argv, exit: Some(launch.exit) };
+    *vm.state::<Program>() = Program {
+        arguments: script.into_iter().chain(launch.arguments.iter().cloned()).collect(),
+        started: Some(Instant::now()),
+        is_test262: launch.expose_test262,
+        exit: Some(launch.exit),
+        ..Program::default()
+    };
     modules::set_store(vm, launch.store.clone());
     vm.set_module_host(modules::es::HOST);
-    define_globals(vm);
+    crate::globals::define(vm);
     if launch.expose_test262 {
         thermos_builtins::test262::install(vm);
-        vm.state::<modules::es::ImportsAreModules>().0 = true;
     }
-    let ending = match run_to_end(vm, launch) {
-        Ok(code) => Ending::Exit(code),
-        Err(pending) => {
-            let error = vm.catch(pending);
-            report_uncaught(vm, error);
-            Ending::UncaughtError
+    let outcome = run_entry(vm, launch);
+    handle_uncaught(vm, outcome);
+    event_loop::drain(vm);
+    loop {
+        event_loop::run(vm);
+        let code = vm.state::<Program>().exit_code.unwrap_or(0);
+        let outcome = process::emit(vm, "beforeExit", &[code.into()]);
+        handle_uncaught(vm, outcome);
+        event_loop::drain(vm);
+        if !event_loop::is_alive(vm) {
+            break;
         }
-    };
-    exit(vm, ending)
+    }
+    let program = vm.state::<Program>();
+    if program.is_awaiting && program.exit_code.is_none() {
+        program.exit_code = Some(UNSETTLED_AWAIT);
+        print_error("Warning: Detected unsettled top-level await");
+    }
+    exit(vm)
 }
 
-fn define_globals(vm: &mut Vm) {
-    let global = vm.global();
-    vm.on(global)
-        .property("global", global, Attributes::DATA)
-        .lazy("console", crate::console::make, Attributes::METHOD)
-        .lazy("process", crate::process::make, Attributes::METHOD);
-}
-
-fn run_to_end(vm: &mut Vm, launch: Launch) -> JsResult<i32> {
+fn run_entry(vm: &mut Vm, launch: Launch) -> JsResult<()> {
+    if launch.enable_source_maps {
+        vm.call_builtin("source_maps", "enable", &[Value::TRUE])?;
+    }
     for path in launch.includes {
         modules::run_main(vm, &Resolution { path, format: Format::Script })?;
     }
-    let has_ended = match launch.entry {
-        Entry::File(file) => modules::run_main(vm, &file)?,
+    match launch.entry {
+        Entry::File(file) => modules::run_main(vm, &file),
         Entry::Code(code) => {
             modules::expose_as_globals(vm)?;
-            let source = vm.load_source("[eval]", Origin::File, code, Goal::Script)?;
-            modules::run_script(vm, &source).map(|_| true)?
+            let source = modules::detect(vm, "[eval]", code, Goal::Script)?;
+            modules::run_source(vm, &source)
         }
-    };
-    vm.run_jobs()?;
-    let unhandled = vm.take_unhandled_rejection().filter(|_| !launch.expose_test262);
-    if let Some(PromiseState::Rejected(reason)) = unhandled.map(PromiseState::of) {
-        return Err(vm.throw(reason));
     }
-    if !has_ended {
-        eprintln!("Warning: Detected unsettled top-level await");
-        return Ok(UNSETTLED_AWAIT);
-    }
-    Ok(0)
 }
 
-fn report_uncaught(vm: &mut Vm, error: Value) {
-    let stack =
-        error.as_object().and_then(|error| vm.get(error, thermos_vm::names::STACK).ok()).and_then(Value::as_string);
+/// Gives an exception to the program's listeners, or else reports it and ends the process.
+pub(crate) fn handle_uncaught<T>(vm: &mut Vm, outcome: JsResult<T>) {
+    if let Err(pending) = outcome {
+        let error = vm.catch(pending);
+        raise(vm, error, "uncaughtException");
+    }
+}
+
+pub(crate) fn handle_rejection(vm: &mut Vm, promise: Object, reason: Value) {
+    if vm.state::<Program>().is_test262 {
+        return;
+    }
+    match process::emit(vm, "unhandledRejection", &[reason, promise.into()]) {
+        Ok(false) if reason.is_object() => raise(vm, reason, "unhandledRejection"),
+        Ok(false) => {
+            let message =
+                format!("A promise was rejected with the reason \"{}\", and nothing handled it.", vm.describe(reason));
+            let pending = vm.coded(Intrinsic::ErrorPrototype, "ERR_UNHANDLED_REJECTION", &message);
+            let error = vm.catch(pending);
+            raise(vm, error, "unhandledRejection");
+        }
+        outcome => handle_uncaught(vm, outcome),
+    }
+}
+
+pub(crate) fn raise(vm: &mut Vm, error: Value, origin: &str) {
+    /// Node's exit code for an exception in the listener of `uncaughtException`.
+    const HANDLER_FAILED: i32 = 7;
+    let arguments = [error, vm.string(origin)];
+    let outcome = process::emit(vm, "uncaughtExceptionMonitor", &arguments);
+    match outcome.and_then(|_| process::emit(vm, "uncaughtException", &arguments)) {
+        Ok(true) => return,
+        Ok(false) => {}
+        Err(pending) => {
+            let error = vm.catch(pending);
+            report(vm, error);
+            end(vm, Ending::Exit(HANDLER_FAILED))
+        }
+    }
+    let program = vm.state::<Program>();
+    program.exit_code = Some(1);
+    if !std::mem::replace(&mut program.is_exiting, true) {
+        _ = process::emit(vm, "exit", &[1.into()]).map_err(|pending| vm.catch(pending));
+    }
+    report(vm, error);
+    let code = vm.state::<Program>().exit_code.filter(|&code| code != 1);
+    end(vm, code.map_or(Ending::UncaughtError, Ending::Exit))
+}
+
+fn print_error(line: &str) {
+    _ = crate::fs::write_all(2, format!("{line}\n").as_bytes());
+}
+
+fn report(vm: &mut Vm, error: Value) {
     let captured = error.as_object().and_then(|error| vm.captured_stack(error));
     let thrown_at =
         captured.into_iter().flat_map(|captured| captured.frames).find_map(|frame| match frame.activation {
-            thermos_vm::Activation::Script { function, position } => Some((function, position)),
-            thermos_vm::Activation::Native(_) => None,
+            Activation::Script { function, position } if vm.source_of(function).origin != Origin::Internal => {
+                Some((function, position))
+            }
+            _ => None,
         });
     if let Some((function, position)) = thrown_at {
-        eprintln!("{}", vm.excerpt_at(&vm.source_of(function).clone(), position));
+        print_error(&vm.excerpt_at(&vm.source_of(function).clone(), position));
     }
-    match (stack, error.as_object()) {
-        (Some(stack), _) => eprintln!("{}", vm.rust_string(stack)),
-        (None, Some(object)) => {
-            let name = vm.constructor_name(object).unwrap_or("Object".into());
-            let message = vm.peek(object, thermos_vm::names::MESSAGE).map(|message| vm.describe(message));
-            eprintln!("{name}: {}", message.unwrap_or_default());
+    let Some(object) = error.as_object() else { return print_error(&format!("Uncaught {}", vm.describe(error))) };
+    if vm.named_slot(object, names::STACK).is_none() {
+        let name = vm.constructor_name(object).unwrap_or("Object".into());
+        if let Some(message) = vm.peek(object, names::MESSAGE) {
+            return print_error(&format!("{name}: {}", vm.describe(message)));
         }
-        (None, None) => eprintln!("Uncaught {}", vm.describe(error)),
     }
+    // An error with no property of its own to show needs no inspector.
+    let slots = vm.named_slots(object);
+    let has_details = slots.iter().any(|&(name, slot)| {
+        name == names::CAUSE || slot.attributes.contains(Attributes::ENUMERABLE) && !vm.is_private(name)
+    });
+    let shown = match has_details || object.kind() != Kind::Error {
+        true => builtin::load(vm, "util/inspect").and_then(|module| vm.send(module, "inspect", &[error])),
+        false => vm.get(object, names::STACK),
+    };
+    let shown = shown.map_err(|pending| vm.catch(pending)).ok().and_then(Value::as_string);
+    print_error(&if let Some(text) = shown { vm.rust_string(text) } else { vm.describe(error) });
 }

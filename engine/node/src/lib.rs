@@ -1,13 +1,25 @@
 //! Modules, the event loop and Node's API. It knows nothing of the cache: the loader gives it a [`Store`].
+//!
+//! What touches the system or is on a hot path is Rust. The classes that programs subclass and patch are JavaScript,
+//! in `js/`. `builtin.rs` lists both kinds, and makes each at its first use.
 
+mod bindings;
+mod builtin;
 mod console;
+mod encoding;
+mod errors;
+mod event_loop;
 mod fs;
+mod globals;
 mod host;
 mod modules;
+mod os;
+mod path;
 mod process;
+mod support;
 
+pub use builtin::is_builtin;
 pub use host::{Ending, Entry, Launch, run};
 pub use modules::{
-    Content, Format, Kept, Request, RequestKind, Resolution, Store, is_builtin, load_file, resolve, resolve_entry,
-    set_store,
+    Content, Format, Kept, Request, RequestKind, Resolution, Store, load_file, resolve, resolve_entry, set_store,
 };

@@ -52,6 +52,9 @@ pub struct Arguments {
     /// Define `print` and `$262`, and ignore unhandled rejections
     #[arg(long)]
     expose_test262: bool,
+    /// Make stack traces follow source maps
+    #[arg(long)]
+    enable_source_maps: bool,
     /// Write this run's profile to F, for `thermosc --profile`
     #[arg(long, value_name = "F")]
     record_profile: Option<PathBuf>,
@@ -136,7 +139,14 @@ impl Arguments {
             self.print_tokens || self.print_ast || self.print_scopes || self.print_bytecode || self.print_opt_code;
         let mode = if shows_stage { CacheMode::Off } else { settings.mode };
         let settings = Settings { trace: self.trace_cache, mode, ..settings };
-        let Arguments { include: includes, expose_test262, record_profile, .. } = self;
-        Run { includes, expose_test262, record_profile, options, ..Run::new(input, arguments, settings) }
+        let Arguments { include: includes, expose_test262, enable_source_maps, record_profile, .. } = self;
+        Run {
+            includes,
+            expose_test262,
+            enable_source_maps,
+            record_profile,
+            options,
+            ..Run::new(input, arguments, settings)
+        }
     }
 }

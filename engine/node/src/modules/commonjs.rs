@@ -1,83 +1,311 @@
 //! CommonJS modules and `require`.
+//!
+//! As in Node, a `require` goes through `module.require`, `Module._load`, `Module._resolveFilename`, `module.load`,
+//! `require.extensions` and `module._compile`, since tools replace each of them.
 
-use std::path::Path;
+use oxc_resolver::ResolveError;
+use rustc_hash::FxHashMap;
+use thermos_vm::Goal;
 
-use thermos_vm::{Args, Attributes, External, Intrinsic, JsResult, Marker, Object, Value, Vm, names};
+use super::{Content, Format, RequestKind, Resolution, es, load_file, resolve};
+use crate::support::*;
+use crate::{builtin, path};
 
-use super::{Content, Request, RequestKind, load_file, resolve, store};
-
-/// Modules by path, and built-in ones by name.
 #[derive(Default)]
-struct Cache(Option<Object>);
+pub(super) struct Registry {
+    main: Option<Object>,
+    /// The built-in `_compile`.
+    pub(super) compile: Option<Value>,
+    /// Of the files that have been resolved.
+    formats: FxHashMap<String, Format>,
+    /// Files that have been read, and wait for their turn to run.
+    waiting: FxHashMap<String, Content>,
+}
 
-impl External for Cache {
+impl External for Registry {
     fn trace(&self, marker: &mut Marker) {
-        marker.mark(self.0);
+        self.main.map(Value::from).into_iter().chain(self.compile).for_each(|value| marker.mark(value));
     }
 }
 
-fn cache(vm: &mut Vm) -> Object {
-    vm.state::<Cache>().0.unwrap_or_else(|| {
-        let cache = vm.new_object_of(thermos_vm::Kind::Object, None);
-        *vm.state::<Cache>().0.insert(cache)
-    })
+pub(crate) fn main_module(vm: &mut Vm) -> Value {
+    vm.state::<Registry>().main.map_or(Value::UNDEFINED, Value::from)
 }
 
-fn new_require(vm: &mut Vm, directory: Value) -> Value {
-    let name = vm.name("require");
-    vm.new_native_with(name, 1, require, directory).into()
+fn class_member(vm: &mut Vm, name: &str) -> JsResult<Object> {
+    let class = builtin::load(vm, "module")?;
+    let member = vm.member(class, name)?;
+    vm.to_object(member)
 }
 
-pub(crate) fn expose_as_globals(vm: &mut Vm) -> JsResult<()> {
-    let directory = vm.new_string(&std::env::current_dir().unwrap_or_default().to_string_lossy());
-    let (require, global) = (new_require(vm, directory.into()), vm.global());
-    vm.on(global).property("require", require, Attributes::DATA);
+pub(super) fn initialize(vm: &mut Vm, module: Object, id: Value, parent: Value) -> JsResult<()> {
+    let name = if id.is_undefined() { String::new() } else { vm.to_rust_string(id)? };
+    let (exports, children) = (vm.new_object(), vm.new_array(&[]));
+    vm.on(module).text("id", &name).text("path", path::dirname(&name)).data("exports", exports);
+    vm.on(module).data("filename", Value::NULL).data("loaded", false).data("children", children);
+    vm.on(module).property("parent", parent, Attributes::METHOD);
+    adopt(vm, parent, module.into())
+}
+
+fn adopt(vm: &mut Vm, parent: Value, child: Value) -> JsResult<()> {
+    let children = vm.member(parent, "children")?;
+    if let Some(children) = vm.plain_array(children).filter(|&children| !vm.dense_elements(children).contains(&child)) {
+        vm.push_element(children, child);
+    }
     Ok(())
 }
 
-fn require(vm: &mut Vm, _: Value, args: Args) -> JsResult {
-    let (specifier, directory) = (vm.to_rust_string(args.get(0))?, vm.to_rust_string(args.data())?);
-    if specifier.strip_prefix("node:").unwrap_or(&specifier) == "fs" {
-        return Ok(crate::fs::make(vm));
-    }
-    let request = Request { directory: Path::new(&directory), specifier: &specifier, kind: RequestKind::Require };
-    let Ok(module) = resolve(&*store(vm), request) else {
-        return Err(vm.throw_error(Intrinsic::ErrorPrototype, &format!("Cannot find module '{specifier}'")));
+pub(super) fn new_module(vm: &mut Vm, file: Value, parent: Value) -> JsResult<Object> {
+    let prototype = class_member(vm, "prototype")?;
+    let module = vm.new_object_of(Kind::Object, Some(prototype));
+    initialize(vm, module, file, parent)?;
+    vm.assign(module, "filename", file).and(Ok(module))
+}
+
+pub(super) fn new_require(vm: &mut Vm, module: Value) -> JsResult {
+    let [require, resolve, paths] = ["require", "resolve", "paths"].map(|name| vm.name(name));
+    let require = vm.new_native_with(require, 1, |vm, _, args| vm.send(args.data(), "require", &[args.get(0)]), module);
+    let find: NativeFn = |vm, _, args| {
+        vm.string_argument(args.get(0), "request")?;
+        vm.call_builtin("module", "_resolveFilename", &[args.get(0), args.data(), Value::FALSE, args.get(1)])
     };
-    exports_of(vm, &module.path, |vm| load_file(vm, &module))
+    let resolve = vm.new_native_with(resolve, 2, find, module);
+    let list: NativeFn = |vm, _, args| vm.call_builtin("module", "_resolveLookupPaths", &[args.get(0), args.data()]);
+    let paths = vm.new_native_with(paths, 1, list, module);
+    vm.on(resolve.object()).data("paths", paths);
+    let (main, extensions, cache) = (main_module(vm), class_member(vm, "_extensions")?, class_member(vm, "_cache")?);
+    vm.on(require.object())
+        .data("resolve", resolve)
+        .data("main", main)
+        .data("extensions", extensions)
+        .data("cache", cache);
+    Ok(require.into())
 }
 
-/// Runs the module that `load` gives, unless it has run before.
-pub(super) fn exports_of(vm: &mut Vm, path: &Path, load: impl FnOnce(&mut Vm) -> JsResult<Content>) -> JsResult {
-    let (cache, key) = (cache(vm), vm.key(&path.to_string_lossy()));
-    match vm.get(cache, key)?.as_object() {
-        Some(known) => vm.get(known, names::EXPORTS),
-        None => load(vm).and_then(|content| run(vm, path, content)),
+pub(crate) fn expose_as_globals(vm: &mut Vm) -> JsResult<()> {
+    let file = path::resolve(vm, &["[eval]"])?;
+    let (file, global) = (vm.string(&file), vm.global());
+    let module = new_module(vm, file, Value::UNDEFINED)?;
+    let (require, exports) = (new_require(vm, module.into())?, vm.get(module, names::EXPORTS)?);
+    vm.on(global).data("require", require).data("module", module).data("exports", exports);
+    vm.on(global).text("__filename", "[eval]").text("__dirname", ".");
+    for name in builtin::PUBLIC.split(' ').filter(|name| !name.contains(['/', ':'])) {
+        let key = vm.name(name);
+        if vm.named_slot(global, key).is_none() {
+            let load: NativeFn = |vm, _, args| {
+                let name = own_name(vm, args);
+                builtin::load(vm, &name)
+            };
+            vm.on(global).lazy(name, load, Attributes::METHOD);
+        }
+    }
+    Ok(())
+}
+
+/// The directories from which a module's requests are looked up.
+fn starting_points(vm: &mut Vm, parent: Value, options: Value) -> JsResult<Vec<String>> {
+    let paths = vm.member(options, "paths")?;
+    if paths.is_object() {
+        return vm.string_list(paths)?.iter().map(|directory| path::resolve(vm, &[directory])).collect();
+    }
+    Ok(vec![match vm.member(parent, "filename")?.as_string().map(|file| vm.rust_string(file)) {
+        Some(file) if file.starts_with('/') => path::dirname(&file).into(),
+        file => path::resolve(vm, &[path::dirname(&file.unwrap_or_default())])?,
+    }])
+}
+
+/// What to try when the usual rules find nothing: registered extensions, `module.paths` and `NODE_PATH`.
+fn fallbacks(vm: &mut Vm, request: &str, parent: Value) -> JsResult<Vec<String>> {
+    let extensions = class_member(vm, "_extensions")?;
+    let mut requests = Vec::new();
+    for &extension in vm.own_keys(extensions)?.iter() {
+        let extension = vm.describe(extension);
+        if !matches!(&*extension, ".js" | ".json" | ".node") {
+            requests.extend([format!("{request}{extension}"), format!("{request}/index{extension}")]);
+        }
+    }
+    if !request.starts_with(['.', '/', '#']) {
+        let paths = vm.name("paths");
+        let own = parent.as_object().and_then(|parent| vm.peek(parent, paths)).filter(|paths| paths.is_object());
+        let mut folders = own.map_or(Ok(Vec::new()), |paths| vm.string_list(paths))?;
+        folders.extend(std::env::var("NODE_PATH").unwrap_or_default().split(':').map(String::from));
+        for folder in folders.iter().filter(|folder| !folder.is_empty()) {
+            requests.push(path::resolve(vm, &[folder, request])?);
+        }
+    }
+    Ok(requests)
+}
+
+/// `Module._resolveFilename(request, parent, isMain, options)`
+pub(super) fn resolve_filename(vm: &mut Vm, _: Value, args: Args) -> JsResult {
+    let (request, parent) = (vm.string_argument(args.get(0), "request")?, args.get(1));
+    if builtin::public_name(&request).is_some() {
+        return Ok(args.get(0));
+    }
+    for directory in starting_points(vm, parent, args.get(3))? {
+        let found = match resolve::find(vm, &directory, &request, RequestKind::Require) {
+            Ok(found) => Some(found),
+            Err(ResolveError::Builtin { resolved, .. }) if builtin::public_name(&resolved).is_some() => {
+                return Ok(vm.string(&resolved));
+            }
+            Err(error) => {
+                resolve::explain(vm, &error).map_or(Ok(()), Err)?;
+                let others = fallbacks(vm, &request, parent)?;
+                others.iter().find_map(|other| resolve::find(vm, &directory, other, RequestKind::Require).ok())
+            }
+        };
+        if let Some(found) = found {
+            return Ok(note_format(vm, &found));
+        }
+    }
+    Err(not_found(vm, &request, parent)?)
+}
+
+fn note_format(vm: &mut Vm, found: &Resolution) -> Value {
+    let file = found.path.to_string_lossy();
+    vm.state::<Registry>().formats.insert(file.to_string(), found.format);
+    vm.string(&file)
+}
+
+fn not_found(vm: &mut Vm, request: &str, mut parent: Value) -> JsResult<Throw> {
+    let mut files = Vec::new();
+    while let Some(file) = vm.member(parent, "filename")?.as_string().filter(|_| files.len() < 1000) {
+        files.push(vm.rust_string(file));
+        parent = vm.member(parent, "parent")?;
+    }
+    let stack = if files.is_empty() { String::new() } else { format!("\nRequire stack:\n- {}", files.join("\n- ")) };
+    let (error, files) =
+        (vm.new_error(Intrinsic::ErrorPrototype, &format!("Cannot find module '{request}'{stack}")), vm.strings(files));
+    vm.on(error).text("code", "MODULE_NOT_FOUND").data("requireStack", files);
+    Ok(vm.throw(error))
+}
+
+pub(super) fn unknown_builtin(vm: &mut Vm, specifier: &str) -> Throw {
+    vm.coded(Intrinsic::ErrorPrototype, "ERR_UNKNOWN_BUILTIN_MODULE", &format!("No such built-in module: {specifier}"))
+}
+
+/// `Module._load(request, parent, isMain)`
+pub(super) fn load_request(vm: &mut Vm, _: Value, args: Args) -> JsResult {
+    let mut name = vm.string_argument(args.get(0), "id")?;
+    if !name.starts_with("node:") {
+        let file =
+            vm.call_builtin("module", "_resolveFilename", &[args.get(0), args.get(1), args.get(2).is_truthy().into()])?;
+        name = vm.to_rust_string(file)?;
+        if !builtin::is_builtin(&name) {
+            return exports_of(vm, file, args.get(1), args.get(2).is_truthy());
+        }
+    }
+    match builtin::public_name(&name) {
+        Some(name) => builtin::load(vm, name),
+        None => Err(unknown_builtin(vm, &name)),
     }
 }
 
-/// Runs a module, and gives its exports.
-pub(super) fn run(vm: &mut Vm, path: &Path, content: Content) -> JsResult {
-    let (module, exports, cache) = (vm.new_object(), vm.new_object(), cache(vm));
-    let [file, directory] =
-        [path, path.parent().unwrap_or(path)].map(|path| Value::from(vm.new_string(&path.to_string_lossy())));
-    vm.put(module, names::EXPORTS, exports, Attributes::DATA);
-    let key = vm.to_key(file)?;
-    vm.put(cache, key, module, Attributes::DATA);
-    match content {
-        Content::Code(source) if source.goal == thermos_vm::Goal::Module => {
-            let message = format!("require() of the ES module {} is not supported", path.display());
-            return Err(vm.throw_error(Intrinsic::ErrorPrototype, &message));
-        }
-        Content::Code(source) => {
-            let (wrapper, require) = (vm.top_level(&source, Value::UNDEFINED), new_require(vm, directory));
-            vm.call(wrapper, exports.into(), &[exports.into(), require, module.into(), file, directory])?;
-        }
-        Content::Json(text) => {
-            let (json, parse, text) = (vm.intrinsic(Intrinsic::Json), vm.name("parse"), vm.new_string(&text));
-            let value = vm.invoke(json.into(), parse, &[text.into()])?;
-            vm.set(module, names::EXPORTS, value)?;
-        }
+/// Runs a file, unless `require.cache` has it.
+fn exports_of(vm: &mut Vm, file: Value, parent: Value, is_main: bool) -> JsResult {
+    let (cache, key) = (class_member(vm, "_cache")?, vm.to_key(file)?);
+    if let Some(known) = vm.get(cache, key)?.as_object() {
+        adopt(vm, parent, known.into())?;
+        return vm.get(known, names::EXPORTS);
+    }
+    let module = new_module(vm, file, parent)?;
+    if is_main {
+        vm.state::<Registry>().main = Some(module);
+        vm.on(module).text("id", ".");
+    }
+    vm.set(cache, key, module)?;
+    if let Err(pending) = vm.send(module, "load", &[file]) {
+        let error = vm.catch(pending);
+        vm.delete(cache, key)?;
+        return Err(vm.throw(error));
     }
     vm.get(module, names::EXPORTS)
+}
+
+/// The exports of a file that [`load_file`] has read, unless it has run already.
+pub(super) fn import(vm: &mut Vm, found: &Resolution, content: Content, is_main: bool) -> JsResult {
+    let (file, name) = (note_format(vm, found), found.path.to_string_lossy());
+    vm.state::<Registry>().waiting.insert(name.to_string(), content);
+    let exports = exports_of(vm, file, if is_main { Value::NULL } else { Value::UNDEFINED }, is_main);
+    vm.state::<Registry>().waiting.remove(&*name);
+    exports
+}
+
+pub(super) fn run_main(vm: &mut Vm, found: &Resolution, content: Content) -> JsResult<()> {
+    import(vm, found, content, true).map(drop)
+}
+
+/// `module.load(filename)`
+pub(super) fn load(vm: &mut Vm, this: Value, args: Args) -> JsResult {
+    let (module, file) = (vm.to_object(this)?, vm.string_argument(args.get(0), "filename")?);
+    vm.assign(module, "filename", args.get(0))?;
+    let (extensions, name) = (class_member(vm, "_extensions")?, file.rsplit('/').next().unwrap_or_default());
+    // The longest registered extension counts, as in `a.test.js`.
+    for extension in name.match_indices('.').filter(|dot| dot.0 > 0).map(|dot| &name[dot.0..]).chain([".js"]) {
+        if vm.member(extensions, extension)?.is_truthy() {
+            vm.send(extensions, extension, &[this, args.get(0)])?;
+            break;
+        }
+    }
+    vm.assign(module, "loaded", true).and(DONE)
+}
+
+/// What `require.extensions` has at first.
+pub(super) fn load_by_extension(vm: &mut Vm, _: Value, args: Args) -> JsResult {
+    let (module, file) = (vm.to_object(args.get(0))?, vm.string_argument(args.get(1), "filename")?);
+    let (compile, registry) = (vm.member(module, "_compile")?, vm.state::<Registry>());
+    let is_json = args.data().is_truthy();
+    if registry.compile != Some(compile) && !is_json {
+        let bytes = std::fs::read(&file).map_err(|error| vm.system_error(error, "open", &[file.as_bytes()]))?;
+        let text = vm.string(&encoding_rs::UTF_8.decode(&bytes).0);
+        return vm.call(compile, module.into(), &[text, args.get(1)]);
+    }
+    let format = if is_json { Format::Json } else { registry.formats.get(&file).copied().unwrap_or(Format::Detect) };
+    let (waiting, found) = (registry.waiting.remove(&file), Resolution { path: file.as_str().into(), format });
+    if let Some(record) = es::known_record(vm, &file) {
+        return es::require(vm, record, &file).and_then(|exports| vm.set(module, names::EXPORTS, exports)).and(DONE);
+    }
+    let content = waiting.map_or_else(|| load_file(vm, &found), Ok)?;
+    run(vm, module, &file, content)
+}
+
+/// `module._compile(text, filename)`
+pub(super) fn compile(vm: &mut Vm, this: Value, args: Args) -> JsResult {
+    let (module, text, file) =
+        (vm.to_object(this)?, vm.string_argument(args.get(0), "content")?, vm.to_rust_string(args.get(1))?);
+    let source = super::detect(vm, &file, text, Goal::CommonJs)?;
+    run(vm, module, &file, Content::Code(source))
+}
+
+fn run(vm: &mut Vm, module: Object, file: &str, content: Content) -> JsResult {
+    let exports = match content {
+        Content::Code(source) if source.goal == Goal::Module => {
+            let record = es::new_record(vm, &source, "")?;
+            es::require(vm, record, file)?
+        }
+        Content::Code(source) => {
+            let (wrapper, exports) = (vm.top_level(&source, Value::UNDEFINED), vm.get(module, names::EXPORTS)?);
+            let arguments = [
+                exports,
+                new_require(vm, module.into())?,
+                module.into(),
+                vm.string(file),
+                vm.string(path::dirname(file)),
+            ];
+            return vm.call(wrapper, exports, &arguments);
+        }
+        Content::Json(text) => parse_json(vm, file, &text)?,
+    };
+    vm.set(module, names::EXPORTS, exports).and(DONE)
+}
+
+fn parse_json(vm: &mut Vm, file: &str, text: &str) -> JsResult {
+    vm.check_string_length(text.len())?;
+    let (json, text) = (vm.intrinsic(Intrinsic::Json), vm.string(text));
+    vm.send(json, "parse", &[text]).or_else(|pending| {
+        let error = vm.catch(pending);
+        let message = vm.member(error, "message")?;
+        let message = format!("{file}: {}", vm.describe(message));
+        Err(vm.syntax_error(&message))
+    })
 }

@@ -1,16 +1,22 @@
 //! Finding and loading modules.
 
+mod class;
 mod commonjs;
 pub(crate) mod es;
+mod export_names;
 mod resolve;
 mod store;
+mod typescript;
 
 use std::rc::Rc;
 
-pub(crate) use commonjs::expose_as_globals;
-pub use resolve::{is_builtin, resolve, resolve_entry};
+pub(crate) use class::make_class;
+pub(crate) use commonjs::{expose_as_globals, main_module};
+pub use resolve::{resolve, resolve_entry};
 pub use store::{Content, Format, Kept, Request, RequestKind, Resolution, Store};
-use thermos_vm::{External, Goal, Intrinsic, JsResult, Origin, Source, Value, Vm};
+use thermos_vm::{Goal, Origin, Source};
+
+use crate::support::*;
 
 #[derive(Default)]
 struct SharedStore(Option<Rc<dyn Store>>);
@@ -40,22 +46,29 @@ pub fn load_file(vm: &mut Vm, module: &Resolution) -> JsResult<Content> {
     let text = match kept {
         Some(Kept::Text(text)) => text,
         Some(Kept::Damaged) => vm.fatal(&format!("the stored source of {name} is damaged")),
-        _ => match store.read(&module.path) {
-            Ok(bytes) => encoding_rs::UTF_8.decode(&bytes).0.into_owned(),
-            Err(error) => {
-                return Err(vm.throw_error(Intrinsic::ErrorPrototype, &format!("Cannot read {name}: {error}")));
-            }
-        },
+        _ => read_text(vm, &name)?,
     };
     let content = compile(vm, &name, module.format, text)?;
     store.note_module(module, &content);
     Ok(content)
 }
 
+/// The text of a module, as JavaScript or JSON.
+fn read_text(vm: &mut Vm, name: &str) -> JsResult<String> {
+    let extension = crate::path::extname(name);
+    if matches!(extension, ".node" | ".wasm") {
+        let message = format!("Cannot load {name}: Thermos has no native add-ons and no WebAssembly");
+        return Err(vm.coded(Intrinsic::ErrorPrototype, "ERR_DLOPEN_DISABLED", &message));
+    }
+    let bytes = store(vm).read(name.as_ref()).map_err(|error| vm.system_error(error, "open", &[name.as_bytes()]))?;
+    let text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
+    if matches!(extension, ".ts" | ".mts" | ".cts") { typescript::strip(vm, name, &text) } else { Ok(text) }
+}
+
 fn compile(vm: &mut Vm, name: &str, format: Format, text: String) -> JsResult<Content> {
     let goal = match format {
         Format::Json => return Ok(Content::Json(text)),
-        Format::Detect => return detect(vm, name, text),
+        Format::Detect => return detect(vm, name, text, Goal::CommonJs).map(Content::Code),
         Format::CommonJs => Goal::CommonJs,
         Format::Module => Goal::Module,
         Format::Script => Goal::Script,
@@ -63,27 +76,30 @@ fn compile(vm: &mut Vm, name: &str, format: Format, text: String) -> JsResult<Co
     vm.load_source(name, Origin::File, text, goal).map(Content::Code)
 }
 
-/// CommonJS, unless only a module's syntax fits.
-fn detect(vm: &mut Vm, name: &str, text: String) -> JsResult<Content> {
-    let error = match compile(vm, name, Format::CommonJs, text.clone()) {
-        Ok(content) => return Ok(content),
+/// Reads a text as `usual`, unless only a module's syntax fits.
+pub(crate) fn detect(vm: &mut Vm, name: &str, text: String, usual: Goal) -> JsResult<Rc<Source>> {
+    let error = match vm.load_source(name, Origin::File, text.clone(), usual) {
+        Ok(source) => return Ok(source),
         Err(pending) => vm.catch(pending),
     };
     let summary = vm.describe(error);
     let is_module = ["outside a module", "token 'export'"].iter().any(|sign| summary.contains(sign));
-    compile(vm, name, Format::Module, text).map_err(|pending| if is_module { pending } else { vm.throw(error) })
+    vm.load_source(name, Origin::File, text, Goal::Module)
+        .map_err(|pending| if is_module { pending } else { vm.throw(error) })
 }
 
-pub(crate) fn run_script(vm: &mut Vm, source: &Source) -> JsResult {
+/// Runs a classic script, or an ES module as the program's entry.
+pub(crate) fn run_source(vm: &mut Vm, source: &Source) -> JsResult<()> {
+    if source.goal == Goal::Module {
+        return es::run_main(vm, source);
+    }
     let script = vm.top_level(source, Value::UNDEFINED);
-    vm.call(script, vm.global().into(), &[])
+    vm.call(script, vm.global().into(), &[]).map(drop)
 }
 
-/// Gives whether the file came to its end, which a module that awaits may not.
-pub(crate) fn run_main(vm: &mut Vm, module: &Resolution) -> JsResult<bool> {
+pub(crate) fn run_main(vm: &mut Vm, module: &Resolution) -> JsResult<()> {
     match load_file(vm, module)? {
-        Content::Code(source) if source.goal == Goal::Script => run_script(vm, &source).map(|_| true),
-        Content::Code(source) if source.goal == Goal::Module => es::run_main(vm, &module.path, &source),
-        content => commonjs::run(vm, &module.path, content).map(|_| true),
+        Content::Code(source) if source.goal != Goal::CommonJs => run_source(vm, &source),
+        content => commonjs::run_main(vm, module, content),
     }
 }

@@ -151,6 +151,17 @@ impl Vm {
         (record.body, record.scope, record.table) = (Some(coroutine), Some(scope), Rc::new(table));
     }
 
+    /// The exports that a static import, as [`ModuleHost::load`] got it, names. `None` if it needs all of them.
+    pub fn imported_names(&mut self, referrer: FunctionId, request: &ModuleRequest) -> Option<Vec<String>> {
+        let module = *self.state::<Modules>().by_function.get(&referrer)?;
+        let table = &self.record(module).table;
+        let number = table.requests.iter().position(|known| std::ptr::eq(known, request))? as u32;
+        let uses = table.imports.iter().map(|used| &used.1).chain(table.indirect_exports.iter().map(|used| &used.1));
+        let names = uses.filter(|used| used.request == number).map(|used| used.name.clone());
+        let names: std::collections::BTreeSet<String> = names.collect::<Option<_>>()?;
+        (!table.star_exports.contains(&number)).then(|| names.into_iter().collect())
+    }
+
     /// Whether the linked module or one that it needs has an `await` at its top level.
     pub fn is_module_graph_async(&mut self, module: Module) -> bool {
         let (mut seen, mut waiting) = (rustc_hash::FxHashSet::from_iter([module]), vec![module]);

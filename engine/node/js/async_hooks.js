@@ -1,0 +1,19 @@
+// `node:async_hooks`. No context is tracked, so a resource only calls what it is given.
+"use strict";
+
+class AsyncResource {
+  runInAsyncScope(action, self, ...values) {
+    return action.apply(self, values);
+  }
+  bind(action, self) {
+    return self === undefined ? action : action.bind(self);
+  }
+  emitDestroy() {
+    return this;
+  }
+  static bind(action, _, self) {
+    return new AsyncResource().bind(action, self);
+  }
+}
+
+module.exports = { AsyncResource, ...require("internal:absent").absent("async_hooks.", "AsyncLocalStorage createHook executionAsyncId executionAsyncResource triggerAsyncId") };

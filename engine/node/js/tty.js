@@ -1,0 +1,26 @@
+// `node:tty`.
+"use strict";
+const { setRawMode, windowSize } = require("internal:native/system");
+
+function ReadStream(fd) {
+  const input = new (require("internal:fs/streams").Pipe)(fd, { writable: false });
+  return Object.assign(input, {
+    isTTY: true,
+    isRaw: false,
+    setRawMode(isRaw) {
+      setRawMode(fd, isRaw);
+      return Object.assign(input, { isRaw: Boolean(isRaw) });
+    },
+  });
+}
+
+function WriteStream(fd) {
+  const [columns, rows] = windowSize(fd) ?? [];
+  Object.assign(this, { fd, columns, rows });
+}
+
+const { clearLine, clearScreenDown, cursorTo, getColorDepth, getWindowSize, hasColors, moveCursor } = require("internal:process/stdio");
+Object.assign(WriteStream.prototype, { isTTY: true, clearLine, clearScreenDown, cursorTo, getColorDepth, getWindowSize, hasColors, moveCursor });
+Object.setPrototypeOf(WriteStream.prototype, require("internal:process/output"));
+
+module.exports = { ReadStream, WriteStream, isatty: (fd) => Number.isInteger(fd) && windowSize(fd) !== undefined };
