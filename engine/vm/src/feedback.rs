@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 use thermos_bytecode::wire::Wire;
-use thermos_bytecode::{Atom, FunctionId, Op, wire_struct};
+use thermos_bytecode::{Atom, FunctionId, Op, Routine, wire_struct};
 use thermos_heap::{Kind, ShapeWord, Value};
 
 use crate::{ElementType, Vm};
@@ -199,6 +199,7 @@ fn recording(op: &Op) -> Recording {
         Op::GetKeyed { .. } | Op::SetKeyed { .. } | Op::DefineKeyed { .. } => Recording::Site,
         Op::GetGlobal { .. } | Op::SetGlobal { .. } | Op::NewObject { .. } => Recording::Site,
         Op::Call { .. } | Op::Construct { .. } => Recording::Call,
+        Op::Runtime { routine: Routine::CallSpread | Routine::ConstructSpread, .. } => Recording::Call,
         _ => Recording::Bits,
     }
 }

@@ -3,6 +3,7 @@
 //! An image's shapes are the first rows and are read where they lie. Those made at run time are collected.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 
 use bytemuck::{Pod, Zeroable};
 use rustc_hash::FxHashMap;
@@ -169,7 +170,12 @@ pub struct Shapes {
     /// Positions by name, for long lists, made at the first search.
     list_indexes: FxHashMap<u32, FxHashMap<Atom, u16>>,
     transitions: FxHashMap<(u32, u32), u32>,
+    /// Keys and what they found, so that a common one costs a single line of the cache.
+    recent: Box<[Cell<Found>; RECENT]>,
 }
+
+type Found = ((u32, u32), u32);
+const RECENT: usize = 512;
 
 fn hash_key((parent, last): (u32, u32)) -> u32 {
     ((u64::from(parent) << 32 | u64::from(last)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
@@ -191,6 +197,7 @@ impl Shapes {
             free_lists: Vec::new(),
             list_indexes: FxHashMap::default(),
             transitions: FxHashMap::default(),
+            recent: Box::new([const { Cell::new(((0, 0), 0)) }; RECENT]),
         }
     }
 
@@ -266,6 +273,15 @@ impl Shapes {
 
     #[inline]
     fn lookup(&self, key: (u32, u32)) -> Option<u32> {
+        let recent = &self.recent[hash_key(key) as usize % RECENT];
+        match recent.get() {
+            (known, number @ 1..) if known == key => Some(number),
+            _ => self.search(key).inspect(|&number| recent.set((key, number))),
+        }
+    }
+
+    #[inline(never)]
+    fn search(&self, key: (u32, u32)) -> Option<u32> {
         let matches = |number| (self.row(number).parent, self.row(number).last) == key;
         probe(&self.stored.index, hash_key(key), matches).or_else(|| self.transitions.get(&key).copied())
     }
@@ -413,6 +429,7 @@ impl Shapes {
     }
 
     pub(crate) fn sweep(&mut self) {
+        self.recent.fill(Cell::default());
         let mut longest = vec![0; self.lists.len()];
         for index in 0..self.rows.len() {
             let (row, state) = (self.rows[index], self.states[index]);

@@ -63,6 +63,18 @@ impl Builder<'_, '_> {
     pub(super) fn call(&mut self, dst: Out, callee: NodeId, this: NodeId, arguments: &[NodeId]) -> Flow<NodeId> {
         let site = Site { dst, target: self.observe()?.target };
         if !site.target.is_through_call() {
+            if site.target.function() == Some(FunctionId(Known::FunctionApply as u32))
+                && let &[receiver, array] = arguments
+                && let Some(values) = self.pending_elements(array)
+            {
+                self.expect_function(callee, FunctionId(Known::FunctionApply as u32))?;
+                return self.call_at(
+                    Site { dst, target: Target::new(None, site.target.count()) },
+                    this,
+                    receiver,
+                    &values,
+                );
+            }
             return self.call_at(site, callee, this, arguments);
         }
         self.expect_function(callee, FunctionId(Known::FunctionCall as u32))?;

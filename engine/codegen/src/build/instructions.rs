@@ -2,13 +2,13 @@
 
 use std::mem::offset_of;
 
-use thermos_bytecode::{Arguments, InOut, Op, Relation, Routine};
-use thermos_vm::machine::{NO_VALUE, Unary};
-use thermos_vm::{Arithmetic, Core, Helper, Value};
+use thermos_bytecode::{Arguments, InOut, Op, Relation};
+use thermos_vm::machine::Unary;
+use thermos_vm::{Arithmetic, Core, Helper};
 
 use super::properties::Assignment;
 use super::{Builder, Flow};
-use crate::ir::{self, NodeId, Rep};
+use crate::ir::NodeId;
 use crate::types::Types;
 
 impl Builder<'_, '_> {
@@ -188,7 +188,7 @@ impl Builder<'_, '_> {
             }
             Op::Runtime { routine, dst, arguments } => {
                 let arguments = self.arguments(arguments);
-                (dst, self.routine(routine, &arguments)?)
+                (dst, self.routine(dst, routine, &arguments)?)
             }
 
             Op::IteratorOpen { iterator, next, src } => {
@@ -216,23 +216,5 @@ impl Builder<'_, '_> {
 
     fn negate_if(&mut self, negate: bool, test: NodeId) -> NodeId {
         if negate { self.not(test) } else { test }
-    }
-
-    fn routine(&mut self, routine: Routine, arguments: &[NodeId]) -> Flow<NodeId> {
-        match (routine, arguments) {
-            (Routine::NewCoroutine, &[callee]) => {
-                let inputs = [self.tagged(callee), self.int(self.function().body.register_count.into())];
-                return Ok(self.quiet(Helper::NewCoroutine, &inputs, Types::PLAIN));
-            }
-            (Routine::ToObject, &[value]) if self.types(value).is_within(Types::OBJECT) => return Ok(value),
-            _ => {}
-        }
-        let inputs = [self.int(routine as i32), self.spill(arguments), self.int(arguments.len() as i32)];
-        let result = self.general(Helper::Routine, &inputs, Types::VALUE)?;
-        if routine != Routine::DisposeResources {
-            return Ok(result);
-        }
-        let inputs = [self.has_bits(result, NO_VALUE), self.constant(Value::EMPTY), result];
-        Ok(self.add(ir::Op::Select, &inputs, Rep::Tagged, Types::all()))
     }
 }

@@ -18,6 +18,7 @@ mod merge;
 mod natives;
 mod objects;
 mod properties;
+mod routines;
 mod scopes;
 mod typed_arrays;
 mod values;

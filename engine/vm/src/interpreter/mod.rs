@@ -478,7 +478,7 @@ impl Vm {
                     }
                     Op::Runtime { routine, dst, arguments } => {
                         let pair;
-                        set!(dst, attempt!(self.run_routine(routine, values!(arguments, pair))))
+                        set!(dst, attempt!(self.observe_routine(instruction, routine, values!(arguments, pair))))
                     }
 
                     Op::IteratorOpen { iterator, next, src } => {

@@ -1,10 +1,10 @@
 //! The interpreter's slow paths, kept out of its loop. Each records what it saw, then does the general operation.
 
-use thermos_bytecode::{Op, Relation, SwitchKind, SwitchTable};
+use thermos_bytecode::{FunctionFlags, Op, Relation, Routine, SwitchKind, SwitchTable};
 use thermos_heap::{ShapeWord, Storage, Value};
 
 use super::Frame;
-use crate::feedback::{Elements, OVERFLOW, RAN, Types};
+use crate::feedback::{Elements, OVERFLOW, RAN, Target, Types};
 use crate::{Arithmetic, Atom, Code, Instruction, IteratorRecord, JsResult, Key, Slot, Throw, Vm, holds};
 
 impl Vm {
@@ -159,5 +159,34 @@ impl Vm {
         let name = self
             .with_text(&source, around, |start, text| thermos_frontend::describe_callee(text, position - start.offset));
         if name.is_empty() { self.type_error_about(callee, what) } else { self.type_error(&format!("{name} {what}")) }
+    }
+
+    /// Runs a routine, and records what machine code needs to know to do without it.
+    pub(super) fn observe_routine(
+        &mut self,
+        instruction: &Instruction,
+        routine: Routine,
+        values: &[Value],
+    ) -> JsResult {
+        match (routine, values) {
+            (Routine::CallSpread | Routine::ConstructSpread, &[callee, second, _]) => {
+                let result = self.run_routine(routine, values)?;
+                let callee = callee.as_callable().filter(|callee| !callee.is_native());
+                let makes_receiver = routine == Routine::ConstructSpread
+                    && callee.is_some_and(|callee| !callee.flags().contains(FunctionFlags::DERIVED));
+                let is_loose =
+                    makes_receiver && second.as_callable().is_none_or(|target| target.instance_prototype() == 0);
+                instruction
+                    .note_call(Target::new(callee.map(|callee| callee.function()), 1).with_flags(false, is_loose));
+                return Ok(result);
+            }
+            (Routine::GetSuper, &[base, key, _]) => {
+                let name = Self::known_name(key).filter(|_| base.is_object());
+                let is_quiet = name.is_some_and(|name| self.get_without_effects(base, name).is_some());
+                instruction.note(if is_quiet { Elements::NAME } else { Elements::GENERIC }.bits());
+            }
+            _ => {}
+        }
+        self.run_routine(routine, values)
     }
 }
