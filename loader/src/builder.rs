@@ -29,6 +29,12 @@ pub(crate) struct Destination {
     pub(crate) script: PathBuf,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Moment {
+    AtExit,
+    WhileRunning,
+}
+
 /// Why the entry should be built, if it should.
 fn reason(vm: &Vm, modules: &Modules, load: Load) -> Option<&'static str> {
     let notes = modules.notes.borrow();
@@ -59,14 +65,17 @@ fn reason(vm: &Vm, modules: &Modules, load: Load) -> Option<&'static str> {
 }
 
 /// A cache problem is never the program's: at most it is traced.
-pub(crate) fn leave_entry(vm: &mut Vm, modules: &Modules, load: Load, destination: &Destination) {
+pub(crate) fn leave_entry(vm: &mut Vm, modules: &Modules, load: Load, destination: &Destination, moment: Moment) {
     let Some(reason) = reason(vm, modules, load) else { return };
     let settings = &modules.settings;
+    if settings.mode == CacheMode::Sync && moment == Moment::WhileRunning {
+        return;
+    }
     settings.trace(|| format!("building {}: {reason}", destination.file.display()));
     let outcome = destination.folder.create().and_then(|()| destination.folder.announce_build(&destination.file));
     let outcome = outcome.map_err(|error| error.to_string()).and_then(|announcement| match settings.mode {
         CacheMode::Sync => build(vm, modules, load, destination),
-        _ => in_background(&announcement, || drop(build(vm, modules, load, destination))),
+        _ => in_background(&announcement, moment, || drop(build(vm, modules, load, destination))),
     });
     if let Err(error) = outcome {
         settings.trace(|| format!("not built: {error}"));
@@ -74,14 +83,21 @@ pub(crate) fn leave_entry(vm: &mut Vm, modules: &Modules, load: Load, destinatio
 }
 
 /// Runs `work` in a copy of this process that has the lowest priority, and no descriptor of the program's.
-fn in_background(keep: &File, work: impl FnOnce()) -> Result<(), String> {
+fn in_background(keep: &File, moment: Moment, work: impl FnOnce()) -> Result<(), String> {
     // SAFETY: the child has only this thread, and takes no lock that the JIT's thread could hold but the allocator's,
     // which `fork` hands over. It never returns, so nothing uses the descriptors that it closes.
     unsafe {
         match libc::fork() {
             -1 => return Err(std::io::Error::last_os_error().to_string()),
+            // A program that goes on must not be left with a child that it did not start.
+            0 if moment == Moment::WhileRunning && libc::fork() != 0 => libc::_exit(0),
             0 => {}
-            _ => return Ok(()),
+            child => {
+                if moment == Moment::WhileRunning {
+                    libc::waitpid(child, std::ptr::null_mut(), 0);
+                }
+                return Ok(());
+            }
         }
         libc::dup2(keep.as_raw_fd(), 3);
         if let Ok(null) = File::options().read(true).write(true).open("/dev/null") {

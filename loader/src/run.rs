@@ -12,7 +12,7 @@ use thermos_compiler::paths::Base;
 use thermos_node::{Ending, Entry, Format, Launch, Resolution};
 use thermos_vm::{External, Options, OwnedVm, Stored, Tier, Vm};
 
-use crate::builder::{Destination, leave_entry};
+use crate::builder::{Destination, Moment, leave_entry};
 use crate::store::Modules;
 use crate::{CacheMode, Folder, Load, Program, Rejection, Settings};
 
@@ -162,7 +162,7 @@ fn start(mut run: Run) -> Result<(OwnedVm, Launch), String> {
         started,
     });
     let Run { arguments, includes, expose_test262, enable_source_maps, .. } = run;
-    Ok((vm, Launch { entry, arguments, includes, expose_test262, enable_source_maps, store: modules, exit }))
+    Ok((vm, Launch { entry, arguments, includes, expose_test262, enable_source_maps, store: modules, exit, linger }))
 }
 
 /// The image's own code if this engine can run it, or else the cache entry's.
@@ -249,6 +249,15 @@ impl Session {
     }
 }
 
+/// A program that lives long may end by a signal, so it leaves an entry now as well.
+fn linger(vm: &mut Vm) {
+    let session = vm.state::<Current>().0.take();
+    if let Some((session, destination)) = session.as_ref().and_then(|it| Some((it, it.destination.as_ref()?))) {
+        leave_entry(vm, &session.modules, session.load(vm), destination, Moment::WhileRunning);
+    }
+    vm.state::<Current>().0 = session;
+}
+
 fn exit(vm: &mut Vm, ending: Ending) -> ! {
     let mut code = ending.code();
     if let Some(session) = vm.state::<Current>().0.take() {
@@ -261,7 +270,7 @@ fn exit(vm: &mut Vm, ending: Ending) -> ! {
             code = 1;
         }
         if let Some(destination) = &session.destination {
-            leave_entry(vm, &session.modules, session.load(vm), destination);
+            leave_entry(vm, &session.modules, session.load(vm), destination, Moment::AtExit);
         }
     }
     let _ = std::io::Write::flush(&mut std::io::stdout());

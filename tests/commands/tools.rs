@@ -66,3 +66,11 @@ fn an_executable_passes_every_argument_to_its_program() {
     let mut tool = project.command(project.path("tool").to_str().unwrap(), &["cache", "--help", "-e"]);
     project.finish(&mut tool).printed("cache,--help,-e\n").loaded("hot");
 }
+
+#[test]
+fn debug_print_shows_slots_and_elements() {
+    let code = "%DebugPrint({ x: 1, 0: 'first' })";
+    let output = Project::new(&[]).run(&["--allow-natives-syntax", "-e", code]).succeeded().stdout;
+    assert!(["shape ", "slot 0 (inline +16): x = 1", "first"].iter().all(|part| output.contains(part)), "{output}");
+    Project::new(&[]).run(&["-e", code]).failed(1, "SyntaxError");
+}

@@ -6,6 +6,9 @@ use crate::support::*;
 pub(crate) fn define(vm: &mut Vm) {
     const TIMERS: &str = "clearImmediate setImmediate clearInterval clearTimeout setInterval setTimeout";
     let global = vm.global();
+    if vm.options.allow_natives_syntax {
+        vm.on(global).method("%DebugPrint", 1, crate::debug_print::debug_print);
+    }
     vm.on(global)
         .data("global", global)
         .lazy("console", |vm, _, _| builtin::load(vm, "console"), Attributes::METHOD)

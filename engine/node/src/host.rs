@@ -45,6 +45,8 @@ pub struct Launch {
     pub store: Rc<dyn Store>,
     /// Ends the process, once all output is written.
     pub exit: fn(&mut Vm, Ending) -> !,
+    /// Called at most once, when the program has waited or run for so long that it may never exit.
+    pub linger: fn(&mut Vm),
 }
 
 #[derive(Default)]
@@ -57,6 +59,7 @@ pub(crate) struct Program {
     pub(crate) is_awaiting: bool,
     /// An imported file that no package speaks for is then a module, and unhandled rejections are ignored.
     pub(crate) is_test262: bool,
+    pub(crate) linger: Option<fn(&mut Vm)>,
     is_exiting: bool,
     exit: Option<fn(&mut Vm, Ending) -> !>,
 }
@@ -90,6 +93,7 @@ pub fn run(vm: &mut Vm, launch: Launch) -> ! {
         started: Some(Instant::now()),
         is_test262: launch.expose_test262,
         exit: Some(launch.exit),
+        linger: Some(launch.linger),
         ..Program::default()
     };
     modules::set_store(vm, launch.store.clone());

@@ -6,6 +6,7 @@
 mod bindings;
 mod builtin;
 mod console;
+mod debug_print;
 mod encoding;
 mod errors;
 mod event_loop;

@@ -1,6 +1,6 @@
 //! Fuses: flags that say a built-in is untouched, so that a fast path may skip what it would do. None is ever mended.
 
-use thermos_heap::Object;
+use thermos_heap::{Kind, Object};
 
 use crate::{Atom, Intrinsic, Vm, names};
 
@@ -21,22 +21,44 @@ pub enum Fuse {
     Promise,
     /// Only `Function.prototype` has a `Symbol.hasInstance`, and no prototype is exotic.
     HasInstance,
+    /// Every array's prototypes are `Array.prototype` and `Object.prototype`, and neither has an element.
+    PlainArrayChains,
+    /// [`Fuse::NoInheritedElements`] for arrays alone. It holds while that or [`Fuse::PlainArrayChains`] does.
+    ArraysInheritNoElements,
 }
 
 impl Fuse {
-    pub const ALL: [Fuse; 7] = {
+    pub const ALL: [Fuse; 9] = {
         use Fuse::*;
-        [NoInheritedElements, ArrayIteration, ArraySpecies, CollectionIteration, RegExp, Promise, HasInstance]
+        [
+            NoInheritedElements,
+            ArrayIteration,
+            ArraySpecies,
+            CollectionIteration,
+            RegExp,
+            Promise,
+            HasInstance,
+            PlainArrayChains,
+            ArraysInheritNoElements,
+        ]
     };
+
+    /// The fuse under which a hole in an object of this kind reads as undefined and can be filled.
+    #[inline(always)]
+    pub fn for_holes_in(kind: Kind) -> Fuse {
+        if kind == Kind::Array { Fuse::ArraysInheritNoElements } else { Fuse::NoInheritedElements }
+    }
 }
 
 const ITERATIONS: &[Fuse] = &[Fuse::ArrayIteration, Fuse::CollectionIteration];
 
-/// The fuses that a change to this property blows. `None` is a change of the intrinsic's prototype.
+/// The fuses that a change to this property blows. `None` is a change of the intrinsic's prototype or elements.
 fn fuses_of(intrinsic: Intrinsic, name: Option<Atom>) -> &'static [Fuse] {
     use Intrinsic as I;
     let is_step = matches!(name, None | Some(names::NEXT | names::RETURN | names::ITERATOR));
     match (intrinsic, name) {
+        (I::ObjectPrototype, None) => &[Fuse::ArrayIteration, Fuse::CollectionIteration, Fuse::PlainArrayChains],
+        (I::ArrayPrototype, None) => &[Fuse::PlainArrayChains],
         (I::ObjectPrototype | I::IteratorPrototype, None | Some(names::RETURN)) => ITERATIONS,
         (I::ArrayPrototype, Some(names::ITERATOR)) => &[Fuse::ArrayIteration],
         (I::ArrayIteratorPrototype, _) if is_step => &[Fuse::ArrayIteration],
@@ -82,16 +104,18 @@ impl Vm {
 
     pub fn blow(&mut self, fuse: Fuse) {
         self.core.blown[fuse as usize] |= !self.is_building;
+        self.core.blown[Fuse::ArraysInheritNoElements as usize] |=
+            !self.is_intact(Fuse::NoInheritedElements) && !self.is_intact(Fuse::PlainArrayChains);
     }
 
     pub(crate) fn blow_fuses_of(&mut self, object: Object, name: Option<Atom>) {
         if self.is_building {
             return;
         }
-        for realm in &self.realms {
-            if let Some(&intrinsic) = FUSED.iter().find(|&&intrinsic| realm.built(intrinsic) == Some(object)) {
-                fuses_of(intrinsic, name).iter().for_each(|&fuse| self.core.blown[fuse as usize] = true);
-            }
+        let is_built =
+            |&&intrinsic: &&Intrinsic| self.realms.iter().any(|realm| realm.built(intrinsic) == Some(object));
+        if let Some(&intrinsic) = FUSED.iter().find(is_built) {
+            fuses_of(intrinsic, name).iter().for_each(|&fuse| self.blow(fuse));
         }
     }
 }

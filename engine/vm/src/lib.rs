@@ -85,6 +85,7 @@ pub use promise::{Capability, PromiseState};
 pub use property::{Attributes, Descriptor, Key, Property};
 pub use realm::{Headers, Intrinsic, Library, RealmId};
 pub use resources::{Disposal, Resources};
+pub use routines::for_in;
 pub use shapes::{Location, Root, Shape, ShapeEntry, ShapeFlags, ShapeRows, Shapes};
 pub use side_table::External;
 pub use source::{Origin, Place, Source};

@@ -85,6 +85,9 @@ pub struct Arguments {
     /// Show only functions of this name
     #[arg(long, value_name = "NAME")]
     print_filter: Option<String>,
+    /// Let `%DebugPrint(x)` show an object's shape, slots and elements
+    #[arg(long)]
+    allow_natives_syntax: bool,
     /// Say what the cache does, and why
     #[arg(long)]
     trace_cache: bool,
@@ -125,6 +128,7 @@ impl Arguments {
             trace: Trace { opt: self.trace_opt, deopt: self.trace_deopt, ic: self.trace_ic, gc: self.trace_gc },
             max_heap: self.max_heap as usize,
             perf_map: self.perf_map,
+            allow_natives_syntax: self.allow_natives_syntax,
             print_tokens: self.print_tokens,
             print_ast: self.print_ast,
             print_scopes: self.print_scopes,

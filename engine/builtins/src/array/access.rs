@@ -17,13 +17,13 @@ pub fn to_receiver(vm: &mut Vm, this: Value, args: Args) -> JsResult<Object> {
 /// Whether an index that is not in the object's own storage is absent, and asking runs no user code.
 #[inline(always)]
 pub fn holes_are_absent(vm: &Vm, object: Object) -> bool {
-    !object.kind().is_exotic() && vm.is_intact(Fuse::NoInheritedElements)
+    !object.kind().is_exotic() && vm.is_intact(Fuse::for_holes_in(object.kind()))
 }
 
 /// The value, if it is an array of any class that can be changed in place, holes and all.
 #[inline(always)]
 pub fn dense_array(vm: &Vm, value: Value) -> Option<Object> {
-    value.as_kind(Kind::Array).filter(|_| vm.is_intact(Fuse::NoInheritedElements))
+    value.as_kind(Kind::Array).filter(|_| vm.is_intact(Fuse::ArraysInheritNoElements))
 }
 
 /// `HasProperty`, then `Get`.

@@ -15,6 +15,10 @@ use super::{Builder, Flow};
 use crate::ir::{Address, NodeId, Op, Order, Rep, Width};
 use crate::types::Types;
 
+fn fuse_for_holes(kinds: Elements) -> Fuse {
+    Fuse::for_holes_in(if kinds == Elements::ARRAY { Kind::Array } else { Kind::Object })
+}
+
 impl Builder<'_, '_> {
     /// `array` must be known to be dense.
     pub(super) fn array_length(&mut self, array: NodeId) -> NodeId {
@@ -115,7 +119,7 @@ impl Builder<'_, '_> {
         }
         let (kinds, may_miss) = (seen.elements() - Elements::MISSING, seen.elements().contains(Elements::MISSING));
         if [Elements::ARRAY, Elements::OBJECT, Elements::STRING].contains(&kinds)
-            && (!may_miss || self.rely_on(Fuse::NoInheritedElements)?)
+            && (!may_miss || self.rely_on(fuse_for_holes(kinds))?)
         {
             let index = self.expect_int(key)?;
             return match kinds {
@@ -225,9 +229,7 @@ impl Builder<'_, '_> {
         if let Some(element) = seen.element_type() {
             return self.set_typed(target, key, value, element);
         }
-        if [Elements::ARRAY, Elements::OBJECT].contains(&kinds)
-            && (!may_add || self.rely_on(Fuse::NoInheritedElements)?)
-        {
+        if [Elements::ARRAY, Elements::OBJECT].contains(&kinds) && (!may_add || self.rely_on(fuse_for_holes(kinds))?) {
             let index = self.expect_int(key)?;
             return self.set_dense(target, index, value, kinds, may_add).map(drop);
         }
@@ -302,7 +304,7 @@ impl Builder<'_, '_> {
     pub(super) fn iterator_open(&mut self, iterable: NodeId) -> Flow<(NodeId, NodeId)> {
         let is_pending = self.pending_as(iterable, Recipe::Array).is_some();
         let expects_array = is_pending || self.observe()?.elements() == Elements::ARRAY;
-        if !(expects_array && self.rely_on(Fuse::ArrayIteration)? && self.rely_on(Fuse::NoInheritedElements)?) {
+        if !(expects_array && self.rely_on(Fuse::ArrayIteration)? && self.rely_on(Fuse::ArraysInheritNoElements)?) {
             let iterable = self.tagged(iterable);
             return self
                 .general(Helper::IteratorOpen, &[iterable], Types::OBJECT)
@@ -321,7 +323,7 @@ impl Builder<'_, '_> {
         let (seen, state, undefined) = (self.observe()?, self.get(next), self.constant(Value::UNDEFINED));
         let may_miss = seen.elements().contains(Elements::MISSING);
         let is_array = self.types(state) == Types::INT || seen.elements() - Elements::MISSING == Elements::ARRAY;
-        if !(self.guesses && is_array && (!may_miss || self.rely_on(Fuse::NoInheritedElements)?)) {
+        if !(self.guesses && is_array && (!may_miss || self.rely_on(Fuse::ArraysInheritNoElements)?)) {
             let inputs = [self.tagged(iterator), self.tagged(state)];
             let value = self.general(Helper::IteratorStep, &inputs, Types::VALUE)?;
             let (state, is_done) = (self.second_result(), self.has_bits(value, NO_VALUE));

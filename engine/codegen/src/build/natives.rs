@@ -19,7 +19,7 @@ impl Builder<'_, '_> {
         arguments: &[NodeId],
     ) -> Flow<Option<NodeId>> {
         let needs_fuse = matches!(known, Known::ArrayPush | Known::ArrayPop);
-        if !known.has_fast_path() || needs_fuse && !self.rely_on(Fuse::NoInheritedElements)? {
+        if !known.has_fast_path() || needs_fuse && !self.rely_on(Fuse::ArraysInheritNoElements)? {
             return Ok(None);
         }
         self.expect_function(callee, FunctionId(known as u32))?;

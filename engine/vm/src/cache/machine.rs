@@ -105,7 +105,8 @@ impl Vm {
                 slot.is_none_or(|slot| !slot.property().is_accessor()).then(|| slot.map(Slot::value))?
             }
         };
-        found.or(self.is_intact(Fuse::NoInheritedElements).then_some(Value::UNDEFINED))
+        let fuse = Fuse::for_holes_in(receiver.as_object().map_or(Kind::String, Object::kind));
+        found.or(self.is_intact(fuse).then_some(Value::UNDEFINED))
     }
 
     /// As [`Vm::get_without_effects`], and fills the cell if the value follows from the header.

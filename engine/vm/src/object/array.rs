@@ -63,7 +63,7 @@ impl Vm {
     #[inline]
     pub fn plain_array(&self, value: Value) -> Option<Object> {
         let is_plain = |array: &Object| array.header().prototype() == self.core.headers.array.prototype();
-        value.as_kind(Kind::Array).filter(is_plain).filter(|_| self.is_intact(Fuse::NoInheritedElements))
+        value.as_kind(Kind::Array).filter(is_plain).filter(|_| self.is_intact(Fuse::ArraysInheritNoElements))
     }
 
     #[inline(always)]

@@ -92,6 +92,9 @@ impl Vm {
     pub(super) fn put_element(&mut self, object: Object, index: u32, property: Property) {
         if self.shape_flags(object).contains(ShapeFlags::PROTOTYPE) {
             self.blow(Fuse::NoInheritedElements);
+            if self.is_intact(Fuse::PlainArrayChains) {
+                self.blow_fuses_of(object, None);
+            }
         }
         if property.attributes == Attributes::DATA && self.reserve_dense(object, index as usize) {
             return self.set_dense_element(object, index as usize, property.value);

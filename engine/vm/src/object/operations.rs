@@ -30,7 +30,7 @@ impl Vm {
         if let Some(array) = View::typed_array(object) {
             return Ok(array.get(self, index as usize));
         }
-        if object.kind().is_exotic() || !self.is_intact(Fuse::NoInheritedElements) {
+        if object.kind().is_exotic() || !self.is_intact(Fuse::for_holes_in(object.kind())) {
             return self.get_with_receiver(object, Key::Index(index), object.into());
         }
         let slot = self.element_slot(object, index);
@@ -113,7 +113,7 @@ impl Vm {
     #[inline]
     pub(crate) fn set_element_quickly(&mut self, object: Object, index: usize, value: Value) -> bool {
         let elements = self.dense_elements(object);
-        let may_add = self.is_intact(Fuse::NoInheritedElements);
+        let may_add = self.is_intact(Fuse::for_holes_in(object.kind()));
         match elements.get(index) {
             Some(old) if may_add || !old.is_empty() => self.set_dense_element(object, index, value),
             None if may_add && index == elements.len() && object.kind() == Kind::Array => {

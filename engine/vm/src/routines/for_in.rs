@@ -5,12 +5,13 @@ use thermos_heap::{Marker, Object, ShapeWord, Storage, Value};
 
 use crate::{Attributes, External, JsResult, List, ShapeFlags, Vm};
 
-/// The slots of a loop's state.
-const OBJECT: usize = 0;
-const KEYS: usize = 1;
-const POSITION: usize = 2;
-/// While the object has this shape, it still has all the keys. Undefined if they did not come from a shape.
-const SHAPE: usize = 3;
+/// The slots of a loop's state, which machine code reads too.
+pub const OBJECT: usize = 0;
+pub const KEYS: usize = 1;
+pub const POSITION: usize = 2;
+/// While the object has this shape, it still has all the keys. Undefined if they did not come from a shape:
+/// its low half is no shape's word.
+pub const SHAPE: usize = 3;
 
 /// A chain of proxies can be endless. This is V8's limit.
 const MAX_PROXIES: usize = 100 * 1024;

@@ -2,7 +2,7 @@
 
 mod bindings;
 mod classes;
-mod for_in;
+pub mod for_in;
 mod objects;
 
 use thermos_bytecode::Routine;
