@@ -155,6 +155,11 @@ impl ImageWriter {
 
 /// Readers never see a part of the file, and one that has mapped the old file keeps it.
 pub fn write_atomically(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
+    if std::fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
+        return Err(io::Error::other("it exists, and is not a regular file"));
+    }
+    // SAFETY: ignoring a signal is always sound. Past a limit on file size, the write then fails with an error.
+    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let permissions = std::os::unix::fs::PermissionsExt::from_mode(mode);
     let mut file =

@@ -113,6 +113,11 @@ pub struct Profile {
 }
 
 impl Profile {
+    /// Whether writing a profile there would lose nothing but an older one.
+    pub fn may_replace(path: &std::path::Path) -> bool {
+        !path.is_file() || std::fs::read(path).is_ok_and(|bytes| bytes.is_empty() || bytes.starts_with(&MAGIC))
+    }
+
     /// The magic, the version, the hash of the rest, and the records as one zstd frame.
     pub fn to_bytes(&self) -> Vec<u8> {
         let records = rkyv::to_bytes::<Failure>(self).expect("a profile is smaller than 2 GiB");

@@ -9,7 +9,11 @@ use thermos_vm::{Atom, Intrinsic};
 /// Counters in generated names are short, and a number this short identifies nothing.
 const FREE_DIGITS: usize = 3;
 
-pub(crate) struct Vocabulary(FxHashSet<Box<str>>);
+#[derive(Default)]
+pub(crate) struct Vocabulary {
+    words: FxHashSet<Box<str>>,
+    texts: Vec<String>,
+}
 
 /// Runs of ASCII letters, of other letters, and of digits. The letter of an escape such as `\b` is a word by itself.
 fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -30,7 +34,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 
 impl Vocabulary {
     pub(crate) fn of_builtins() -> Result<Vocabulary, String> {
-        let mut vocabulary = Vocabulary(FxHashSet::default());
+        let mut vocabulary = Vocabulary::default();
         crate::with_vm(|vm| {
             Intrinsic::ALL.iter().for_each(|&intrinsic| _ = vm.intrinsic(intrinsic));
             (1..vm.atoms.export().offsets.len() as u32)
@@ -44,14 +48,34 @@ impl Vocabulary {
     }
 
     pub(crate) fn add(&mut self, text: &str) {
-        for word in words(text) {
-            if !self.0.contains(word) {
-                self.0.insert(word.into());
+        let unescaped = text.contains("\\u").then(|| without_escapes(text));
+        for word in words(text).chain(unescaped.iter().flat_map(|text| words(text))) {
+            if !self.words.contains(word) {
+                self.words.insert(word.into());
             }
         }
+        self.texts.push(text.into());
     }
 
     pub(crate) fn admits(&self, text: &str) -> bool {
-        words(text).all(|word| self.0.contains(word) || word.len() <= FREE_DIGITS && word.starts_with(char::is_numeric))
+        // Digits and signs make no words to go by.
+        if text.len() > FREE_DIGITS && !text.contains(char::is_alphabetic) {
+            return self.texts.iter().any(|source| source.contains(text));
+        }
+        let is_free = |word: &str| word.len() <= FREE_DIGITS && word.starts_with(char::is_numeric);
+        words(text).all(|word| self.words.contains(word) || is_free(word))
     }
+}
+
+/// The text with the characters that its `\uXXXX` escapes stand for.
+fn without_escapes(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    for part in text.split("\\u") {
+        let escape = part
+            .split_at_checked(4)
+            .and_then(|(digits, rest)| Some((char::from_u32(u32::from_str_radix(digits, 16).ok()?)?, rest)));
+        plain.extend(escape.map(|(character, _)| character));
+        plain.push_str(escape.map_or(part, |(_, rest)| rest));
+    }
+    plain
 }

@@ -114,8 +114,6 @@ fn in_background(keep: &File, moment: Moment, work: impl FnOnce()) -> Result<(),
 }
 
 fn build(vm: &mut Vm, modules: &Modules, load: Load, destination: &Destination) -> Result<(), String> {
-    // SAFETY: ignoring a signal is always sound. Past a limit on file size, the write then fails with an error.
-    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
     let _turn = destination.folder.take_turn().map_err(|error| error.to_string())?;
     let earlier =
         modules.cached.as_ref().and_then(|cached| cached.image.directory.kept.clone()).filter(|_| load != Load::Cold);

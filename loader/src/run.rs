@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use thermos_cache_format::profile::Loaded;
-use thermos_cache_format::{Image, is_image, write_atomically};
+use thermos_cache_format::{Image, Profile, is_image, write_atomically};
 use thermos_compiler::paths::Base;
 use thermos_node::{Ending, Entry, Format, Launch, Resolution};
 use thermos_vm::{External, Options, OwnedVm, Stored, Tier, Vm};
@@ -106,7 +106,10 @@ fn start(mut run: Run) -> Result<(OwnedVm, Launch), String> {
     {
         run.input = Input::Image(Program::open(path, &file, None)?);
     }
-    if run.record_profile.is_some() {
+    if let Some(path) = &run.record_profile {
+        if !Profile::may_replace(path) {
+            return Err(format!("{} exists and is not a profile; choose another name", path.display()));
+        }
         // Only the interpreter records, so a profile is whole only if nothing else runs.
         (run.options.max_tier, run.settings.mode) = (Tier::Interpreter, CacheMode::Off);
     }
@@ -230,7 +233,7 @@ impl Session {
             let report =
                 crate::report::to_json(self.load(vm), rejected, &vm.counters, validate, self.started.elapsed());
             if let Err(error) = std::fs::write(path, report) {
-                eprintln!("thermos: cannot write the report to {}: {error}", path.display());
+                thermos_vm::tell!("thermos: cannot write the report to {}: {error}", path.display());
             }
         }
     }
@@ -266,7 +269,7 @@ fn exit(vm: &mut Vm, ending: Ending) -> ! {
             session.record_profile.as_ref().filter(|_| !session.is_training || ending != Ending::UncaughtError)
             && let Err(error) = session.write_profile(vm, path)
         {
-            eprintln!("thermos: cannot write the profile to {}: {error}", path.display());
+            thermos_vm::tell!("thermos: cannot write the profile to {}: {error}", path.display());
             code = 1;
         }
         if let Some(destination) = &session.destination {

@@ -96,7 +96,7 @@ impl Settings {
 
     pub(crate) fn trace(&self, message: impl FnOnce() -> String) {
         if self.trace {
-            eprintln!("[cache] {}", message());
+            thermos_vm::tell!("[cache] {}", message());
         }
     }
 }

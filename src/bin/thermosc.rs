@@ -1,7 +1,7 @@
 //! `thermosc`: builds an image.
 
 use std::collections::BTreeSet;
-use std::io::IsTerminal;
+use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::time::Instant;
@@ -23,6 +23,7 @@ enum CpuLevel {
 /// Builds an image of a JavaScript program, which `thermos` runs with no parsing and no warm-up.
 #[derive(Parser)]
 #[command(
+    name = "thermosc",
     version,
     after_help = "Example:\n  thermosc cli.js -o cli.thc --train -- typical arguments\n  thermos cli.thc other arguments"
 )]
@@ -70,7 +71,7 @@ struct Arguments {
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let outcome = if arguments.training_run.is_some() { be_training_run(arguments) } else { compile(&arguments) };
-    outcome.map_or_else(|error| (eprintln!("thermosc: {error}"), ExitCode::FAILURE).1, |()| ExitCode::SUCCESS)
+    outcome.map_or_else(|error| (thermos_vm::tell!("thermosc: {error}"), ExitCode::FAILURE).1, |()| ExitCode::SUCCESS)
 }
 
 impl Arguments {
@@ -128,9 +129,9 @@ fn embedded(patterns: &[String]) -> Result<Vec<PathBuf>, String> {
 
 fn show_progress(done: usize, total: usize) {
     if done == total {
-        eprint!("\r\x1b[K");
+        _ = write!(std::io::stderr(), "\r\x1b[K");
     } else if done.is_multiple_of(16) {
-        eprint!("\rCompiling {done} of {total}");
+        _ = write!(std::io::stderr(), "\rCompiling {done} of {total}");
     }
 }
 
@@ -144,6 +145,9 @@ fn compile(arguments: &Arguments) -> Result<(), String> {
     );
     let folder =
         std::path::absolute(&output).and_then(|path| path.with_file_name("").canonicalize()).map_err(about(&output))?;
+    if std::fs::File::open(&arguments.entry).is_ok_and(|file| thermos_cache_format::is_image(&file)) {
+        return Err(format!("{} is an image already; ENTRY is a script", arguments.entry.display()));
+    }
     let mut profiles = arguments.profile.iter().map(|path| read_profile(path)).collect::<Result<Vec<_>, _>>()?;
     let embedded = embedded(&arguments.embed)?;
     if arguments.train {
@@ -181,7 +185,7 @@ fn compile(arguments: &Arguments) -> Result<(), String> {
         write_atomically(path, &bytes, 0o666).map_err(about(path))?;
     }
     write_atomically(&output, &image, mode).map_err(about(&output))?;
-    eprintln!(
+    thermos_vm::tell!(
         "{}: {size} in {:.1} s; {} modules, {} functions, {} compiled to {}",
         output.display(),
         started.elapsed().as_secs_f64(),

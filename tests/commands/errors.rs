@@ -57,3 +57,27 @@ fn a_wrong_command_line_exits_with_2() {
     project.run(&["missing.js"]).failed(1, "Cannot find module");
     project.run(&["--trace-gc", "main.js", "--help", "--", "-e"]).printed("--help,--,-e\n");
 }
+
+#[test]
+fn output_that_cannot_be_written_is_no_crash() {
+    let project = Project::new(&[("main.js", "1"), ("bad.js", "(")]);
+    for (arguments, code) in
+        [("--print-ast --print-bytecode --trace-cache main.js", 0), ("bad.js", 1), ("missing.js", 1)]
+    {
+        let line = format!("exec \"$0\" {arguments} >/dev/full 2>/dev/full");
+        assert_eq!(project.finish(&mut project.command("sh", &["-c", &line, THERMOS])).code, Some(code), "{arguments}");
+    }
+}
+
+#[test]
+fn no_output_takes_the_place_of_something_else() {
+    let project = Project::new(&[("main.js", "1")]);
+    project.run(&["--record-profile", "main.js", "main.js"]).failed(1, "is not a profile");
+    assert_eq!(project.read("main.js"), b"1");
+    project.finish(&mut project.command("mkfifo", &["pipe"])).succeeded();
+    project.compile(&["main.js", "-o", "pipe"]).failed(1, "not a regular file");
+    let limited = ["-c", "ulimit -f 1; exec \"$0\" main.js", crate::support::THERMOSC];
+    project.finish(&mut project.command("sh", &limited)).failed(1, "File too large");
+    let names = std::fs::read_dir(project.path("")).unwrap().map(|file| file.unwrap().file_name());
+    assert_eq!(names.filter(|name| name.to_string_lossy().contains(".th")).count(), 0);
+}

@@ -16,3 +16,7 @@ show();
 delete String.prototype.extra;
 String.prototype.charCodeAt = () => -1;
 show();
+const third = (text) => text[3];
+for (let turn = 0; turn < 300; turn++) third("ab");
+String.prototype[3] = "z";
+console.log(third("ab"));

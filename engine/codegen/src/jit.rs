@@ -36,7 +36,7 @@ fn start(vm: &Vm) -> Running {
             let compiled = work.and_then(|work| backend.compile(&work, title.is_some()));
             if let Some((title, text)) = title.zip(compiled.as_ref().and_then(|compiled| compiled.disassembly.as_ref()))
             {
-                println!("machine code of {title}\n{text}");
+                thermos_vm::show!("machine code of {title}\n{text}");
             }
             let _ = results.send((job, compiled.and_then(|compiled| install(&mut module, compiled))));
         }
@@ -75,7 +75,7 @@ unsafe impl thermos_vm::Jit for Jit {
                 };
                 let graph = translate(&mut context, Request { function, loop_pc, tier });
                 if let Some(graph) = graph.as_ref().filter(|_| vm.options.print_opt_code && vm.should_print(function)) {
-                    println!(
+                    thermos_vm::show!(
                         "IR of {}\n{}",
                         title.insert(vm.describe_function(function)),
                         crate::print::print(graph, vm)

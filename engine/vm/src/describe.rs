@@ -27,7 +27,7 @@ impl Vm {
 
     pub(crate) fn print_bytecode(&mut self, function: FunctionId, body: &FunctionBody) {
         if self.should_print(function) {
-            println!(
+            crate::show!(
                 "bytecode of {}\n{}",
                 self.describe_function(function),
                 disassemble(body, &|atom| self.atom_text(atom))

@@ -139,7 +139,7 @@ impl Vm {
         if self.options.trace.gc {
             let (before, after, ms) =
                 ((old + young) >> 10, self.heap.usage().0 >> 10, started.elapsed().as_secs_f64() * 1e3);
-            eprintln!("[gc] {collection:?}: {before} KiB to {after} KiB in {ms:.2} ms, at {}", self.current_place());
+            crate::tell!("[gc] {collection:?}: {before} KiB to {after} KiB in {ms:.2} ms, at {}", self.current_place());
         }
     }
 }

@@ -24,6 +24,9 @@ impl IteratorRecord {
 }
 
 impl Vm {
+    /// The field of an array iterator that has the next index.
+    pub const ARRAY_ITERATOR_INDEX: usize = 1;
+
     /// Lets loops skip the `next` that has the number `known`, for iterators of `kind`.
     pub fn register_stepper(&mut self, known: Known, kind: Kind, stepper: Stepper) {
         self.steppers[known as usize] = Some((kind, stepper));
@@ -109,9 +112,16 @@ impl Vm {
     }
 
     /// IteratorClose, for a completion that is no exception.
-    pub fn iterator_close(&mut self, record: IteratorRecord) -> JsResult<()> {
+    pub fn iterator_close(&mut self, mut record: IteratorRecord) -> JsResult<()> {
         if record.next.is_int() {
-            return Ok(());
+            if self.is_intact(Fuse::ArrayIteration) {
+                return Ok(());
+            }
+            // The loop may have given array iterators a `return`, which needs the iterator that was never made.
+            let values = self.intrinsic(crate::Intrinsic::ArrayPrototypeValues);
+            let iterator = self.call(values, record.iterator, &[])?;
+            self.to_object(iterator)?.set_field(&self.heap, Self::ARRAY_ITERATOR_INDEX, record.next);
+            record.iterator = iterator;
         }
         let Some(method) = self.get_method(record.iterator, names::RETURN)? else { return Ok(()) };
         let result = self.call(method, record.iterator, &[])?;

@@ -46,6 +46,7 @@ mod native;
 mod object;
 mod operators;
 mod options;
+mod output;
 mod patterns;
 mod promise;
 mod property;

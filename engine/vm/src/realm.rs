@@ -200,7 +200,8 @@ impl Vm {
 
     pub fn set_intrinsic(&mut self, intrinsic: Intrinsic, object: Object) {
         self.realm_mut().intrinsics[intrinsic as usize] = Some(object);
-        if crate::fuses::is_fused(intrinsic) {
+        // Strings inherit from theirs even if no object ever does.
+        if crate::fuses::is_fused(intrinsic) || intrinsic == Intrinsic::StringPrototype {
             self.make_prototype(object);
         }
     }

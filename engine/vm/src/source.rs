@@ -176,7 +176,7 @@ impl Vm {
                 print_ast.then(|| thermos_frontend::describe_ast(text, goal).unwrap_or_default()),
                 print_scopes.then(|| unit.describe_scopes()),
             ];
-            stages.into_iter().flatten().for_each(|stage| println!("{name}\n{stage}"));
+            stages.into_iter().flatten().for_each(|stage| crate::show!("{name}\n{stage}"));
         }
         Ok(unit)
     }

@@ -128,7 +128,7 @@ impl Vm {
         if let Some(action) = self.on_fatal.take() {
             action(self);
         }
-        eprintln!("FatalError: {message}");
+        crate::tell!("FatalError: {message}");
         std::process::exit(1)
     }
 }

@@ -1,11 +1,11 @@
 //! `thermos cache`.
 
-use std::io::{Write, stdout};
 use std::process::ExitCode;
 
 use clap::Parser;
 use serde_json::json;
 use thermos_loader::{Folder, Listed, Settings};
+use thermos_vm::show;
 
 /// Shows and tidies the cache folder.
 #[derive(Parser)]
@@ -29,20 +29,21 @@ enum Command {
 pub fn run(settings: &Settings) -> Result<ExitCode, String> {
     let command = Command::parse_from(std::env::args_os().skip(1));
     let folder = Folder::of(settings).ok_or("there is no home folder; set THERMOS_CACHE_DIR")?;
-    let freed = |bytes| println!("Freed {}.", thermos::megabytes(bytes));
-    let outcome = match command {
-        Command::Dir => writeln!(stdout(), "{}", folder.path.display()),
+    let freed = |bytes| show!("Freed {}.", thermos::megabytes(bytes));
+    let about_folder = |error| format!("{}: {error}", folder.path.display());
+    match command {
+        Command::Dir => show!("{}", folder.path.display()),
         Command::List { json: true } => {
-            writeln!(stdout(), "{:#}", json!(folder.list(settings).iter().map(as_json).collect::<Vec<_>>()))
+            show!("{:#}", json!(folder.list(settings).iter().map(as_json).collect::<Vec<_>>()))
         }
         Command::List { json: false } => {
-            folder.list(settings).iter().try_for_each(|entry| writeln!(stdout(), "{}", as_line(entry, settings.now)))
+            folder.list(settings).iter().for_each(|entry| show!("{}", as_line(entry, settings.now)))
         }
-        Command::Wait => folder.wait(),
-        Command::Prune => folder.prune(settings).map(freed),
-        Command::Clear => folder.clear(settings).map(freed),
-    };
-    outcome.map(|()| ExitCode::SUCCESS).map_err(|error| format!("{}: {error}", folder.path.display()))
+        Command::Wait => folder.wait().map_err(about_folder)?,
+        Command::Prune => folder.prune(settings).map(freed).map_err(about_folder)?,
+        Command::Clear => folder.clear(settings).map(freed).map_err(about_folder)?,
+    }
+    Ok(ExitCode::SUCCESS)
 }
 
 fn as_json(entry: &Listed) -> serde_json::Value {

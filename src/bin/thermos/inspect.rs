@@ -8,7 +8,7 @@ use std::rc::Rc;
 use clap::Parser;
 use serde_json::json;
 use thermos::megabytes;
-use thermos_cache_format::is_image;
+use thermos_cache_format::{Section, is_image};
 use thermos_loader::{Contents, Folder, Program, Settings};
 
 /// How many modules and functions the text lists.
@@ -26,10 +26,13 @@ struct Arguments {
 
 pub fn run(settings: &Settings) -> Result<ExitCode, String> {
     let arguments = Arguments::parse_from(std::env::args_os().skip(1));
-    let contents = open(&arguments.file, settings)?.contents(settings);
-    let text = if arguments.json { format!("{:#}\n", json!(contents)) } else { as_text(contents, settings.now) };
-    // A reader that stops early, as `head` does, is no error.
-    let _ = std::io::Write::write_all(&mut std::io::stdout(), text.as_bytes());
+    let program = open(&arguments.file, settings)?;
+    if let Some(section) = Section::ALL.into_iter().find(|&section| program.image.section(section).is_none()) {
+        return Err(format!("{} is damaged, in the section {section:?}", arguments.file.display()));
+    }
+    let contents = program.contents(settings);
+    let text = if arguments.json { format!("{:#}", json!(contents)) } else { as_text(contents, settings.now) };
+    thermos_vm::show!("{text}");
     Ok(ExitCode::SUCCESS)
 }
 
@@ -72,5 +75,5 @@ fn as_text(mut contents: Contents, now: u64) -> String {
         let name = if function.name.is_empty() { "(anonymous)" } else { &function.name };
         format!("{:>10}  {:<9}  {:>5}  {name}", function.calls, function.tier, function.code_bytes)
     }));
-    lines.join("\n") + "\n"
+    lines.join("\n")
 }

@@ -41,7 +41,7 @@ fn main() -> ExitCode {
 }
 
 fn fail(error: &str, code: u8) -> ExitCode {
-    eprintln!("Error: {error}");
+    thermos_vm::tell!("Error: {error}");
     ExitCode::from(code)
 }
 

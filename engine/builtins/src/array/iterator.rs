@@ -4,7 +4,7 @@ use crate::support::*;
 
 /// Undefined once the iterator is done.
 const SOURCE: usize = 0;
-const INDEX: usize = 1;
+const INDEX: usize = Vm::ARRAY_ITERATOR_INDEX;
 const PART: usize = 2;
 
 pub fn build(vm: &mut Vm) {

@@ -359,7 +359,8 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn iterator_close(&mut self, iterator: NodeId, next: NodeId, quiet: bool) -> Flow {
-        let is_array = self.is(next, Types::INT);
+        let is_array =
+            if self.rely_on(Fuse::ArrayIteration)? { self.is(next, Types::INT) } else { self.boolean(false) };
         let close = |builder: &mut Self| {
             let inputs = [builder.tagged(iterator), builder.tagged(next), builder.int(quiet.into())];
             builder.general(Helper::IteratorClose, &inputs, Types::empty()).map(|_| next)

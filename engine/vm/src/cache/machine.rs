@@ -125,9 +125,6 @@ impl Vm {
 
     /// The same for a cell that is only ever used for strings, and so needs no header.
     pub(crate) fn refill_string_method(&mut self, string: Value, name: Atom, cell: &mut CacheCell) -> Option<Value> {
-        // It may be the prototype of no object yet, and then nothing would report a change to it.
-        let prototype = self.prototype_of_primitive(string)?;
-        self.make_prototype(prototype);
         let value = self.get_without_effects(string, name)?;
         cell.payload = value.bits();
         self.watch(cell, name);

@@ -77,7 +77,7 @@ impl Vm {
             1 => format!("monomorphic: {}", self.describe_shape(site.shapes[0])),
             count => format!("polymorphic: also {}", self.describe_shape(site.shapes[count - 1])),
         };
-        eprintln!("[ic] {} at {} is {state}", instruction.op.name(), self.current_place());
+        crate::tell!("[ic] {} at {} is {state}", instruction.op.name(), self.current_place());
     }
 
     /// Records a case, and caches it if it is about the site's one name.

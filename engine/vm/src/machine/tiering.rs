@@ -198,7 +198,7 @@ impl Vm {
         let tier = if tries > MAX_GUESSES { Tier::Baseline } else { self.options.max_tier };
         if self.options.trace.opt {
             let why = if tries == 1 { "it is hot" } else { "its guesses keep failing" };
-            eprintln!("[opt] compiling {} as {tier:?}: {why}", self.describe_job(job));
+            crate::tell!("[opt] compiling {} as {tier:?}: {why}", self.describe_job(job));
         }
         jit.submit(self, job, tier);
         self.tiering.jit = Some(jit);
@@ -237,7 +237,7 @@ impl Vm {
         {
             if self.options.trace.opt {
                 let outcome = code.map_or("was refused".into(), |code| format!("has {} bytes", code.code.len()));
-                eprintln!("[opt] {} {outcome}", self.describe_job(job));
+                crate::tell!("[opt] {} {outcome}", self.describe_job(job));
             }
             let progress = self.tiering.progress.entry(job).or_default();
             (progress.is_pending, progress.is_refused) = (false, code.is_none());
@@ -285,7 +285,7 @@ impl Vm {
         let (code, pc) = (frame.code(), frame.pc() as usize);
         let (place, op) =
             (self.describe_place(code.function, code.body.positions[pc]), code.instructions[pc].op.name());
-        eprintln!("[deopt] {} left at {place}: a guess failed at or after {op} @{pc}", self.describe_job(job));
+        crate::tell!("[deopt] {} left at {place}: a guess failed at or after {op} @{pc}", self.describe_job(job));
     }
 
     /// A loop has used up its function's countdown.

@@ -1,6 +1,7 @@
 //! Prepares each load, and times the processes.
 
 use std::ffi::OsString;
+use std::io::Write;
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -111,7 +112,7 @@ extern "C" fn note_interrupt(_: i32) {
 /// Shows what comes next, and says whether to go on.
 fn progress(step: &str) -> bool {
     if io::stderr().is_terminal() {
-        eprint!("\r\x1b[K{step}");
+        _ = write!(std::io::stderr(), "\r\x1b[K{step}");
     }
     !IS_INTERRUPTED.load(Ordering::Relaxed)
 }

@@ -5,6 +5,7 @@ mod page;
 mod table;
 
 use std::ffi::OsString;
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -37,12 +38,15 @@ struct Arguments {
 
 pub fn run() -> Result<ExitCode, String> {
     let arguments = Arguments::parse_from(std::env::args_os().skip(1));
+    if !arguments.file.is_file() {
+        return Err(format!("there is no file {}", arguments.file.display()));
+    }
     let program: Vec<OsString> = std::iter::once(arguments.file.clone().into()).chain(arguments.arguments).collect();
     let Some(columns) = measure(&program, &arguments.against, arguments.runs)? else {
         return Ok(ExitCode::from(128 + libc::SIGINT as u8));
     };
     let title = program.iter().map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
-    print!("{}", table::render(&title, &columns));
+    _ = write!(std::io::stdout(), "{}", table::render(&title, &columns));
     let outputs = [
         arguments.json.map(|path| (path, format!("{:#}\n", to_json(&columns)))),
         arguments.html.map(|path| (path, page::render(&title, &columns))),
