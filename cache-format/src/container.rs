@@ -20,9 +20,14 @@ const MAGIC: [u8; 8] = *b"\x7fTHERMOS";
 const VERSION: u32 = 1;
 /// The magic, the version, the directory's length, and its hash. The directory follows.
 const HEADER: usize = 48;
-const CHUNK: usize = 16 << 10;
+const CHUNK: usize = 4 << 10;
 const ALIGNMENT: usize = 64;
 const PAGE: usize = 4 << 10;
+
+/// Every hot load hashes megabytes, and only to notice damage, so this is not the cryptographic hash.
+fn chunk_hash(chunk: &[u8]) -> u64 {
+    twox_hash::XxHash3_64::oneshot(chunk)
+}
 
 /// The first three are the envelope, which every engine reads. The rest mean something only to the one that wrote
 /// them. Add only at the end.
@@ -101,7 +106,7 @@ pub struct Directory {
     pub kept: Option<Kept>,
     /// For each section, its distance from the first, its length, and its first hash.
     sections: Vec<[u64; 3]>,
-    hashes: Vec<Hash>,
+    hashes: Vec<u64>,
 }
 
 pub struct ImageWriter {
@@ -132,7 +137,7 @@ impl ImageWriter {
             let (bytes, start) = (&self.sections[section as usize], end.next_multiple_of(ALIGNMENT));
             self.directory.sections[section as usize] =
                 [start, bytes.len(), self.directory.hashes.len()].map(|number| number as u64);
-            self.directory.hashes.extend(bytes.chunks(CHUNK).map(hash));
+            self.directory.hashes.extend(bytes.chunks(CHUNK).map(chunk_hash));
             end = start + bytes.len();
         }
         let directory = rkyv::to_bytes::<Failure>(&self.directory).expect("a directory is small");
@@ -282,7 +287,7 @@ impl Image {
         let index = first_chunk.saturating_add(chunk);
         let Some(state) = self.checks.get(index) else { return false };
         if state.load(Relaxed) == UNCHECKED {
-            let is_sound = section.chunks(CHUNK).nth(chunk).map(hash) == Some(self.directory.hashes[index]);
+            let is_sound = section.chunks(CHUNK).nth(chunk).map(chunk_hash) == Some(self.directory.hashes[index]);
             state.store(if is_sound { SOUND } else { DAMAGED }, Relaxed);
         }
         state.load(Relaxed) == SOUND
