@@ -140,6 +140,7 @@ fn start(mut run: Run) -> Result<(OwnedVm, Launch), String> {
         program.image.detach().map_err(|error| format!("Cannot copy the image for perf: {error}"))?;
     }
     let modules = Rc::new(modules);
+    let named = if let Input::File(path, _) = &run.input { Some(path.clone()) } else { None };
     let entry = match run.input {
         Input::Code(code) => Entry::Code(code),
         Input::Image(program) => Entry::File(program.entry().ok_or("The image is damaged")?),
@@ -165,7 +166,10 @@ fn start(mut run: Run) -> Result<(OwnedVm, Launch), String> {
         started,
     });
     let Run { arguments, includes, expose_test262, enable_source_maps, .. } = run;
-    Ok((vm, Launch { entry, arguments, includes, expose_test262, enable_source_maps, store: modules, exit, linger }))
+    Ok((
+        vm,
+        Launch { entry, named, arguments, includes, expose_test262, enable_source_maps, store: modules, exit, linger },
+    ))
 }
 
 /// The image's own code if this engine can run it, or else the cache entry's.

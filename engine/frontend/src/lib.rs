@@ -33,6 +33,7 @@ use thermos_bytecode::{Atom, FunctionBody, FunctionHeader, FunctionId};
 pub use callee::{describe_callee, describe_operand};
 pub use describe::{describe_ast, describe_tokens};
 pub use goal::Goal;
+pub use nesting::{with_room, with_stack_for};
 use scopes::Analysis;
 
 /// Gives numbers to the names and strings that bytecode refers to.

@@ -2,9 +2,12 @@
 "use strict";
 const { missing } = require("internal:errors");
 
-/** An object with a function for each name. They can be extended, as classes are at import time. */
+/**
+ * An object with a function for each name. They can be extended, as classes are at import time.
+ * @param {string} owner @param {string} names
+ */
 function absent(owner, names) {
-  const entries = names.split(" ").map((name) => {
+  const entries = names.split(" ").map((/** @type {any} */ name) => {
     const refuse = function () {
       throw missing(owner + name);
     };
@@ -50,14 +53,26 @@ const FACTS = {
     startupSnapshot: { isBuildingSnapshot: () => false },
     getHeapStatistics() {
       const [used, total, limit] = require("internal:native/engine").heapUsage();
-      return { total_heap_size: total, total_available_size: limit - used, used_heap_size: used, heap_size_limit: limit };
+      return {
+        total_heap_size: total,
+        total_available_size: limit - used,
+        used_heap_size: used,
+        heap_size_limit: limit,
+      };
     },
   },
-  worker_threads: { isMainThread: true, parentPort: null, threadId: 0, workerData: null, SHARE_ENV: Symbol.for("nodejs.worker_threads.SHARE_ENV") },
+  worker_threads: {
+    isMainThread: true,
+    parentPort: null,
+    threadId: 0,
+    workerData: null,
+    SHARE_ENV: Symbol.for("nodejs.worker_threads.SHARE_ENV"),
+  },
 };
 
 module.exports = {
   absent,
+  /** @param {any} name */
   make: (name) => ({ ...absent(`${name}.`, MEMBERS[name]), ...FACTS[name] }),
   ...absent("", "fetch"),
   ...absent("fs.", "watch watchFile unwatchFile"),

@@ -1,6 +1,9 @@
 // The modules that `src/builtin.rs` lists. Rust makes some of them, so their members are not checked.
 declare module "internal:*";
 
+/** Makes a function a class: see `errors.js`. */
+type DefineClass = (Class: any, Parent: any, methods: Methods, getters?: Methods) => any;
+
 /** A function that a program passed in. */
 type Callback = (this: any, ...values: any[]) => any;
 

@@ -1,16 +1,21 @@
 // `node:string_decoder`.
 "use strict";
 const { Buffer } = require("internal:buffer");
+/** @type {Record<string, any> & { defineClass: DefineClass }} */
 const { coded, defineClass } = require("internal:errors");
 const { decode, encodingName } = require("internal:native/bytes");
 
+/** @param {any} [encoding] */
 function StringDecoder(encoding) {
   this.encoding = encodingName(encoding ?? "");
   if (!this.encoding) throw coded(TypeError, "ERR_UNKNOWN_ENCODING", `Unknown encoding: ${encoding}`);
   Object.defineProperty(this, "_held", { value: Buffer.alloc(0), writable: true });
 }
 
-/** How many bytes at the end are only part of a character. */
+/**
+ * How many bytes at the end are only part of a character.
+ * @param {any} bytes @param {any} [encoding]
+ */
 function incomplete(bytes, encoding) {
   const { length } = bytes;
   if (encoding.startsWith("base64")) return length % 3;
@@ -23,6 +28,7 @@ function incomplete(bytes, encoding) {
 }
 
 exports.StringDecoder = defineClass(StringDecoder, null, {
+  /** @param {any} chunk */
   write(chunk) {
     if (typeof chunk === "string") return chunk;
     chunk = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength);
@@ -31,6 +37,7 @@ exports.StringDecoder = defineClass(StringDecoder, null, {
     this._held = Buffer.from(bytes.subarray(end));
     return decode(bytes, this.encoding, 0, end);
   },
+  /** @param {any} chunk */
   end(chunk) {
     const text = (chunk === undefined ? "" : this.write(chunk)) + decode(this._held, this.encoding);
     this._held = Buffer.alloc(0);

@@ -6,8 +6,10 @@ const MAX_DELAY = 2 ** 31 - 1;
 /** The timers whose numbers the program has asked for. @type {Map<number, Timeout>} */
 const numbered = new Map();
 
+/** @param {Callback} callback */
 function checkCallback(callback) {
-  if (typeof callback !== "function") throw require("internal:errors").wrongType("callback", "of type function", callback);
+  if (typeof callback !== "function")
+    throw require("internal:errors").wrongType("callback", "of type function", callback);
 }
 
 class Handle {
@@ -38,6 +40,7 @@ class Handle {
 class Timeout extends Handle {
   #number = 0;
   #isCleared = false;
+  /** @param {Callback} callback @param {any} delay @param {any} values @param {boolean} repeats */
   constructor(callback, delay, values, repeats) {
     super();
     checkCallback(callback);
@@ -74,6 +77,7 @@ class Timeout extends Handle {
 }
 
 class Immediate extends Handle {
+  /** @param {Callback} callback @param {any} values */
   constructor(callback, values) {
     super();
     checkCallback(callback);
@@ -81,27 +85,33 @@ class Immediate extends Handle {
   }
 }
 
+/** @param {Callback} callback @param {any} delay @param {...any} values */
 function setTimeout(callback, delay, ...values) {
   return new Timeout(callback, delay, values, false);
 }
 
+/** @param {Callback} callback @param {any} delay @param {...any} values */
 function setInterval(callback, delay, ...values) {
   return new Timeout(callback, delay, values, true);
 }
 
+/** @param {Callback} callback @param {...any} values */
 function setImmediate(callback, ...values) {
   return new Immediate(callback, values);
 }
 
+/** @param {any} timer */
 function clearTimeout(timer) {
   if (timer instanceof Timeout) timer.close();
   else if (typeof timer === "number" || typeof timer === "string") numbered.get(Number(timer))?.close();
 }
 
+/** @param {any} immediate */
 function clearImmediate(immediate) {
   if (immediate instanceof Immediate) immediate.close();
 }
 
+/** @param {any} start @param {any} value @param {any} [options] */
 function wait(start, value, options) {
   const { aborted, onAbort } = require("internal:errors");
   return new Promise((resolve, reject) => {
@@ -113,15 +123,29 @@ function wait(start, value, options) {
 
 /** @type {Methods} */
 const promises = {
-  setTimeout: (delay, value, options) => wait((callback) => setTimeout(callback, delay), value, options),
+  setTimeout: (delay, value, options) =>
+    wait((/** @type {Callback} */ callback) => setTimeout(callback, delay), value, options),
   setImmediate: (value, options) => wait(setImmediate, value, options),
   async *setInterval(delay, value, options) {
     for (;;) yield await promises.setTimeout(delay, value, options);
   },
 };
-const scheduler = { wait: (delay, options) => promises.setTimeout(delay, undefined, options), yield: () => promises.setImmediate() };
+const scheduler = {
+  /** @param {any} delay @param {any} [options] */
+  /** @param {any} delay @param {any} [options] */
+  wait: (delay, options) => promises.setTimeout(delay, undefined, options),
+  yield: () => promises.setImmediate(),
+};
 Object.assign(promises, { scheduler });
 Object.defineProperty(setTimeout, Symbol.for("nodejs.util.promisify.custom"), { value: promises.setTimeout });
 Object.defineProperty(setImmediate, Symbol.for("nodejs.util.promisify.custom"), { value: promises.setImmediate });
 
-module.exports = { setTimeout, clearTimeout, setImmediate, clearImmediate, setInterval, clearInterval: clearTimeout, promises };
+module.exports = {
+  setTimeout,
+  clearTimeout,
+  setImmediate,
+  clearImmediate,
+  setInterval,
+  clearInterval: clearTimeout,
+  promises,
+};

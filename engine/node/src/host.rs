@@ -36,6 +36,8 @@ impl Ending {
 
 pub struct Launch {
     pub entry: Entry,
+    /// The script as the command line names it. `process.argv` shows it with its links unresolved.
+    pub named: Option<PathBuf>,
     /// What follows the script in `process.argv`.
     pub arguments: Vec<String>,
     /// Classic scripts to run first.
@@ -86,8 +88,13 @@ pub(crate) fn end(vm: &mut Vm, ending: Ending) -> ! {
 
 /// Runs the program, and then [`Launch::exit`].
 pub fn run(vm: &mut Vm, launch: Launch) -> ! {
-    let script =
-        if let Entry::File(file) = &launch.entry { Some(file.path.to_string_lossy().into_owned()) } else { None };
+    let script = match (&launch.named, &launch.entry) {
+        (Some(named), _) => {
+            crate::path::resolve(vm, &[named.to_string_lossy()]).map_err(|pending| vm.catch(pending)).ok()
+        }
+        (None, Entry::File(file)) => Some(file.path.to_string_lossy().into_owned()),
+        (None, Entry::Code(_)) => None,
+    };
     *vm.state::<Program>() = Program {
         arguments: script.into_iter().chain(launch.arguments.iter().cloned()).collect(),
         started: Some(Instant::now()),

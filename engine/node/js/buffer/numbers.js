@@ -5,18 +5,24 @@ const { checkInteger, checkType, coded, outOfRange } = require("internal:errors"
 const scratch = /** @type {any} */ (new DataView(new ArrayBuffer(8)));
 const scratchBytes = new Uint8Array(scratch.buffer);
 
+/** @param {any} buffer @param {any} offset @param {number} size */
 function checkOffset(buffer, offset, size) {
   if (Number.isInteger(offset) && offset >= 0 && offset + size <= buffer.length) return;
   checkType(offset, "number", "offset");
-  if (buffer.length < size) throw coded(RangeError, "ERR_BUFFER_OUT_OF_BOUNDS", "Attempt to access memory outside buffer bounds");
+  if (buffer.length < size)
+    throw coded(RangeError, "ERR_BUFFER_OUT_OF_BOUNDS", "Attempt to access memory outside buffer bounds");
   throw outOfRange("offset", Number.isInteger(offset) ? `>= 0 and <= ${buffer.length - size}` : "an integer", offset);
 }
 
+/** @param {any} value @param {number | bigint} least @param {number | bigint} most */
 function checkValue(value, least, most) {
   if (value < least || value > most) throw outOfRange("value", `>= ${least} and <= ${most}`, value);
 }
 
-/** With no `fixedSize`, the methods take the size as their last argument. @returns {Callback[]} */
+/**
+ * With no `fixedSize`, the methods take the size as their last argument.
+ * @param {boolean} isSigned @param {boolean} isLittle @param {any} [fixedSize] @returns {Callback[]}
+ */
 function integers(isSigned, isLittle, fixedSize) {
   return [
     function (offset = 0, size) {
@@ -24,7 +30,8 @@ function integers(isSigned, isLittle, fixedSize) {
       else checkInteger(size, "byteLength", 1, 6);
       checkOffset(this, offset, size);
       let value = 0;
-      for (let index = 0; index < size; index++) value = value * 256 + this[offset + (isLittle ? size - 1 - index : index)];
+      for (let index = 0; index < size; index++)
+        value = value * 256 + this[offset + (isLittle ? size - 1 - index : index)];
       return isSigned && value >= 256 ** size / 2 ? value - 256 ** size : value;
     },
     function (value, offset = 0, size) {
@@ -42,7 +49,7 @@ function integers(isSigned, isLittle, fixedSize) {
   ];
 }
 
-/** @returns {Callback[]} */
+/** @param {any} type @param {number} size @param {boolean} isLittle @returns {Callback[]} */
 function throughDataView(type, size, isLittle) {
   return [
     function (offset = 0) {
@@ -61,9 +68,12 @@ function throughDataView(type, size, isLittle) {
   ];
 }
 
+/** @param {any} prototype */
 exports.addTo = (prototype) => {
+  /** @param {any} name @param {any} methods */
   const add = (name, methods) => {
-    for (const spelling of [name, name.replace("UInt", "Uint")]) [prototype[`read${spelling}`], prototype[`write${spelling}`]] = methods;
+    for (const spelling of [name, name.replace("UInt", "Uint")])
+      [prototype[`read${spelling}`], prototype[`write${spelling}`]] = methods;
   };
   add("Int8", integers(true, true, 1));
   add("UInt8", integers(false, true, 1));
@@ -80,7 +90,8 @@ exports.addTo = (prototype) => {
   }
   for (const size of [2, 4, 8]) {
     prototype[`swap${size * 8}`] = function () {
-      if (this.length % size) throw coded(RangeError, "ERR_INVALID_BUFFER_SIZE", `Buffer size must be a multiple of ${size * 8}-bits`);
+      if (this.length % size)
+        throw coded(RangeError, "ERR_INVALID_BUFFER_SIZE", `Buffer size must be a multiple of ${size * 8}-bits`);
       for (let offset = 0; offset < this.length; offset += size) this.subarray(offset, offset + size).reverse();
       return this;
     };

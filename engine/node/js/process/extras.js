@@ -7,12 +7,14 @@ const loop = require("internal:native/loop");
 const system = require("internal:native/system");
 const { errno, signals } = require("internal:os").constants;
 
+/** @param {any} signal */
 function signalNumber(signal) {
   const number = typeof signal === "number" ? signal : signals[signal];
   if (number === undefined) throw coded(TypeError, "ERR_UNKNOWN_SIGNAL", `Unknown signal: ${signal}`);
   return number;
 }
 
+/** @param {any} number */
 const signalName = (number) => Object.keys(signals).find((name) => signals[name] === number) ?? null;
 
 /** @type {number | undefined} */
@@ -23,11 +25,13 @@ function awaitSignal() {
     const number = new Uint8Array(1);
     fs.readSync(signalPipe, number);
     awaitSignal();
-    for (const name in signals) if (signals[name] === number[0]) /** @type {any} */ (process).emit(name, name, number[0]);
+    for (const name in signals)
+      if (signals[name] === number[0]) /** @type {any} */ (process).emit(name, name, number[0]);
   };
   loop.keepAlive(loop.whenReadable(deliver, signalPipe), false);
 }
 
+/** @param {any} name @param {boolean} isWanted */
 function watchSignal(name, isWanted) {
   if (!Object.hasOwn(signals, name) || (!isWanted && signalPipe === undefined)) return;
   if (signalPipe === undefined) {
@@ -37,6 +41,7 @@ function watchSignal(name, isWanted) {
   system.catchSignal(signals[name], isWanted);
 }
 
+/** @param {any} warning @param {any} type @param {any} code */
 function emitWarning(warning, type, code) {
   const options = typeof type === "object" ? type : { type, code };
   if (typeof warning === "string") {
@@ -65,6 +70,7 @@ module.exports = {
   allowedNodeEnvironmentFlags: new Set(["--enable-source-maps"]),
   config: { target_defaults: {}, variables: {} },
   constants: { ...errno, ...signals, ...fs.constants },
+  /** @param {any} before */
   cpuUsage(before) {
     const { userCPUTime, systemCPUTime } = system.usage();
     return { user: userCPUTime - (before?.user ?? 0), system: systemCPUTime - (before?.system ?? 0) };
@@ -72,6 +78,7 @@ module.exports = {
   emitWarning,
   features: { inspector: false, require_module: true, tls: false, typescript: "strip" },
   hasUncaughtExceptionCaptureCallback: () => false,
+  /** @param {number} pid @param {any} [signal] */
   kill(pid, signal = "SIGTERM") {
     const outcome = system.kill(pid, signalNumber(signal));
     if (outcome < 0) throw systemError(outcome, "kill");
@@ -84,6 +91,7 @@ module.exports = {
   memoryUsage: Object.assign(memoryUsage, { rss }),
   release: { name: "node" },
   resourceUsage: system.usage,
+  /** @param {boolean} isWanted */
   setSourceMapsEnabled: (isWanted) => require("internal:source_maps").enable(isWanted),
   signalName,
   signalNumber,

@@ -13,7 +13,8 @@ function getColorDepth(env = process.env) {
 /** @type {Methods} */
 const methods = {
   getColorDepth,
-  hasColors: (count = 16, env) => (typeof count === "object" ? getColorDepth(count) >= 4 : count <= 2 ** getColorDepth(env)),
+  hasColors: (count = 16, env) =>
+    typeof count === "object" ? getColorDepth(count) >= 4 : count <= 2 ** getColorDepth(env),
   wantsColors: (stream) => Boolean(stream.isTTY || process.env.FORCE_COLOR !== undefined) && getColorDepth() > 2,
   getWindowSize() {
     return windowSize(this.fd);

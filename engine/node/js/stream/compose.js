@@ -3,8 +3,11 @@
 const { aborted, coded, onAbort } = require("internal:errors");
 const { nextTick } = require("internal:process");
 
-const isStream = (value) => typeof value?.on === "function" && (typeof value.pipe === "function" || typeof value.write === "function");
+/** @param {any} value */
+const isStream = (value) =>
+  typeof value?.on === "function" && (typeof value.pipe === "function" || typeof value.write === "function");
 
+/** @param {any} stream @param {any} options @param {Callback} [callback] */
 function finished(stream, options, callback) {
   if (typeof options === "function") [options, callback] = [{}, options];
   const [reading, writing] = [stream._readableState, stream._writableState];
@@ -12,7 +15,9 @@ function finished(stream, options, callback) {
   let awaitsEnd = (options?.readable ?? Boolean(reading ?? stream.readable)) && !reading?.endEmitted;
   let awaitsFinish = (options?.writable ?? Boolean(writing ?? stream.writable)) && !writing?.finished;
   // A stream that closes itself is done only when it has, unless a side that nobody waits for keeps it open.
-  const willClose = () => state?.autoDestroy && state.emitClose && !state.closeEmitted && !stream.readable && (!writing || writing.finished);
+  const willClose = () =>
+    state?.autoDestroy && state.emitClose && !state.closeEmitted && !stream.readable && (!writing || writing.finished);
+  /** @param {...any} error */
   const done = (...error) => {
     const first = callback;
     callback = undefined;
@@ -25,7 +30,12 @@ function finished(stream, options, callback) {
     else if (awaitsEnd || awaitsFinish) done(coded(Error, "ERR_STREAM_PREMATURE_CLOSE", "Premature close"));
     else done();
   };
-  const listeners = Object.entries({ end: () => ((awaitsEnd = false), check()), finish: () => ((awaitsFinish = false), check()), error: done, close });
+  const listeners = Object.entries({
+    end: () => ((awaitsEnd = false), check()),
+    finish: () => ((awaitsFinish = false), check()),
+    error: done,
+    close,
+  });
   for (const [type, listener] of listeners) stream.on(type, listener);
   const stopAborting = onAbort(options?.signal, () => nextTick(done, aborted(options.signal)));
   nextTick(state?.closeEmitted || state?.errorEmitted ? close : check);
@@ -35,16 +45,19 @@ function finished(stream, options, callback) {
   };
 }
 
+/** @param {any[]} stages @param {any} options @param {Callback} callback */
 function join(stages, options, callback) {
   const { Readable } = require("internal:stream");
   /** @type {any[]} */
   const streams = [];
   let [waiting, failure, result] = /** @type {[number, any, unknown]} */ ([0, undefined, undefined]);
+  /** @param {any} error */
   const abort = (error) => {
     if (!failure || failure.code === "ERR_STREAM_PREMATURE_CLOSE") failure = error;
     for (const stream of streams) if (!stream._isStdio) stream.destroy?.(error);
   };
   const stopAborting = onAbort(options.signal, () => nextTick(abort, aborted(options.signal)));
+  /** @param {any} error */
   const done = (error) => {
     if (error) abort(error);
     if (--waiting === 0) (stopAborting(), nextTick(callback, failure, result));
@@ -52,19 +65,26 @@ function join(stages, options, callback) {
   return stages.reduce((source, stage, index) => {
     const isLast = index === stages.length - 1;
     const isFed = index > 0 && isStream(stage);
-    if (typeof stage === "function") stage = index === 0 ? stage({ signal: options.signal }) : stage(source, { signal: options.signal });
+    if (typeof stage === "function")
+      stage = index === 0 ? stage({ signal: options.signal }) : stage(source, { signal: options.signal });
     waiting++;
-    if (isLast && typeof stage?.then === "function") return void stage.then((value) => done(void (result = value)), done);
+    if (isLast && typeof stage?.then === "function")
+      return void stage.then((/** @type {any} */ value) => done(void (result = value)), done);
     if (!isStream(stage)) stage = Readable.from(stage);
     streams.push(stage);
     const staysOpen = stage._isStdio || (isLast && options.end === false);
-    finished(staysOpen ? source : stage, { readable: staysOpen || !isLast || !isFed, writable: isFed && !staysOpen }, done);
+    finished(
+      staysOpen ? source : stage,
+      { readable: staysOpen || !isLast || !isFed, writable: isFed && !staysOpen },
+      done,
+    );
     if (isFed) source.pipe(stage, { end: !staysOpen });
     else if (isLast) stage.resume();
     return stage;
   }, undefined);
 }
 
+/** @param {...any} stages */
 function pipeline(...stages) {
   const callback = stages.pop();
   require("internal:errors").checkType(callback, "function", "streams[stream.length - 1]");
@@ -73,11 +93,18 @@ function pipeline(...stages) {
 
 /** @type {Methods} */
 const promises = {
-  finished: (stream, options) => new Promise((resolve, reject) => finished(stream, options ?? {}, (error) => (error ? reject(error) : resolve(undefined)))),
+  finished: (stream, options) =>
+    new Promise((resolve, reject) =>
+      finished(stream, options ?? {}, (error) => (error ? reject(error) : resolve(undefined))),
+    ),
   pipeline(...stages) {
     const last = stages.at(-1);
     const options = typeof last === "object" && !isStream(last) && !Array.isArray(last) ? stages.pop() : {};
-    return new Promise((resolve, reject) => join(stages.length === 1 ? stages[0] : stages, options, (error, value) => (error ? reject(error) : resolve(value))));
+    return new Promise((resolve, reject) =>
+      join(stages.length === 1 ? stages[0] : stages, options, (error, value) =>
+        error ? reject(error) : resolve(value),
+      ),
+    );
   },
 };
 Object.defineProperty(finished, Symbol.for("nodejs.util.promisify.custom"), { value: promises.finished });

@@ -1,11 +1,22 @@
 // `stream.Readable`.
 "use strict";
+/** @type {Record<string, any> & { defineClass: DefineClass }} */
 const { coded, defineClass } = require("internal:errors");
 const { nextTick } = require("internal:process");
-const { Stream, commonState, fail, notImplemented, setUp, sharedMethods, stateGetters, toBytes } = require("internal:stream/state");
+const {
+  Stream,
+  commonState,
+  fail,
+  notImplemented,
+  setUp,
+  sharedMethods,
+  stateGetters,
+  toBytes,
+} = require("internal:stream/state");
 
 const base = Stream.prototype;
 
+/** @param {any} [options] */
 function Readable(options) {
   if (!(this instanceof Readable)) return Reflect.construct(Readable, [options]);
   this._readableState = {
@@ -32,17 +43,22 @@ function Readable(options) {
   setUp(this, options, ["read"], () => this._readableState.needReadable && readMore(this));
 }
 
+/** @param {any} stream @param {any} chunk @param {any} encoding @param {boolean} isFirst */
 function addChunk(stream, chunk, encoding, isFirst) {
   const state = stream._readableState;
   if (!isFirst || chunk === null) state.reading = false;
   if (chunk === null) return (endInput(stream), false);
   if (chunk === undefined && !state.objectMode) chunk = "";
-  else if (!state.objectMode && !(typeof chunk === "string" && (encoding ?? state.defaultEncoding) === state.encoding)) {
+  else if (
+    !state.objectMode &&
+    !(typeof chunk === "string" && (encoding ?? state.defaultEncoding) === state.encoding)
+  ) {
     chunk = toBytes(chunk, encoding ?? state.defaultEncoding);
     if (state.decoder) chunk = isFirst ? chunk.toString(state.encoding) : state.decoder.write(chunk);
   }
   if (state.objectMode || chunk.length > 0) {
-    if (isFirst && state.endEmitted) fail(stream, coded(Error, "ERR_STREAM_UNSHIFT_AFTER_END_EVENT", "stream.unshift() after end event"));
+    if (isFirst && state.endEmitted)
+      fail(stream, coded(Error, "ERR_STREAM_UNSHIFT_AFTER_END_EVENT", "stream.unshift() after end event"));
     if (!isFirst && state.ended) fail(stream, coded(Error, "ERR_STREAM_PUSH_AFTER_EOF", "stream.push() after EOF"));
     if (state.destroyed || state.errored) return false;
     if (state.flowing && state.length === 0 && !state.sync && stream.listenerCount("data") > 0) emitData(stream, chunk);
@@ -55,13 +71,17 @@ function addChunk(stream, chunk, encoding, isFirst) {
   return !state.ended && (state.length < state.highWaterMark || state.length === 0);
 }
 
+/** @param {any} state @param {any} chunk @param {boolean} isFirst */
 function store(state, chunk, isFirst) {
   state.length += state.objectMode ? 1 : chunk.length;
   if (isFirst) state.buffer.splice(state.head, 0, chunk);
   else state.buffer.push(chunk);
 }
 
-/** Removes `count` units from the buffer, which has them. */
+/**
+ * Removes `count` units from the buffer, which has them.
+ * @param {any} state @param {number} count
+ */
 function take(state, count) {
   const parts = [];
   state.length -= count;
@@ -73,14 +93,20 @@ function take(state, count) {
     else state.buffer[state.head] = chunk.slice(wanted);
   }
   if (state.head * 2 >= state.buffer.length) [state.buffer, state.head] = [state.buffer.slice(state.head), 0];
-  return parts.length === 1 ? parts[0] : state.decoder ? parts.join("") : require("internal:buffer").Buffer.concat(parts);
+  return parts.length === 1
+    ? parts[0]
+    : state.decoder
+      ? parts.join("")
+      : require("internal:buffer").Buffer.concat(parts);
 }
 
+/** @param {any} stream @param {any} chunk */
 function emitData(stream, chunk) {
   stream._readableState.dataEmitted = true;
   stream.emit("data", chunk);
 }
 
+/** @param {any} stream */
 function endInput(stream) {
   const state = stream._readableState;
   if (state.ended) return;
@@ -92,6 +118,7 @@ function endInput(stream) {
   emitReadable(stream);
 }
 
+/** @param {any} stream */
 function announce(stream) {
   const state = stream._readableState;
   state.needReadable = false;
@@ -99,6 +126,7 @@ function announce(stream) {
   state.emittedReadable = true;
 }
 
+/** @param {any} stream */
 function emitReadable(stream) {
   const state = stream._readableState;
   if (!state.destroyed && !state.errored && (state.length > 0 || state.ended)) stream.emit("readable");
@@ -107,22 +135,28 @@ function emitReadable(stream) {
   flow(stream);
 }
 
+/** @param {any} stream */
 function flow(stream) {
   while (stream._readableState.flowing && stream.read() !== null);
 }
 
-/** Fills the buffer in a later tick. */
+/**
+ * Fills the buffer in a later tick.
+ * @param {any} stream
+ */
 function readMore(stream) {
   const state = stream._readableState;
   if (state.readingMore || state.reading || !state.constructed) return;
   state.readingMore = true;
   nextTick(() => {
     const hasRoom = () => state.length < state.highWaterMark || (state.flowing && state.length === 0);
-    for (let before = -1; before !== state.length && !state.ended && !state.reading && hasRoom(); stream.read(0)) before = state.length;
+    for (let before = -1; before !== state.length && !state.ended && !state.reading && hasRoom(); stream.read(0))
+      before = state.length;
     state.readingMore = false;
   });
 }
 
+/** @param {any} state @param {number} size */
 function available(state, size) {
   if (size <= 0 || state.length === 0) return 0;
   if (state.objectMode) return 1;
@@ -130,6 +164,7 @@ function available(state, size) {
   return size <= state.length ? size : state.ended ? state.length : 0;
 }
 
+/** @param {any} stream */
 function emitEnd(stream) {
   const state = stream._readableState;
   if (state.endEmitted || state.errored || state.closeEmitted || state.length > 0) return;
@@ -140,13 +175,20 @@ function emitEnd(stream) {
   else if (state.autoDestroy && (!writing || writing.finished)) stream.destroy();
 }
 
+/** @param {any} source @param {any} target @param {any} [options] */
 function pipe(source, target, options) {
   const state = source._readableState;
-  const release = () => state.awaitingDrain.delete(target) && state.awaitingDrain.size === 0 && source.listenerCount("data") > 0 && source.resume();
+  const release = () =>
+    state.awaitingDrain.delete(target) &&
+    state.awaitingDrain.size === 0 &&
+    source.listenerCount("data") > 0 &&
+    source.resume();
   const hold = () => state.pipes.includes(target) && (state.awaitingDrain.add(target), source.pause());
   const unpipe = () => source.unpipe(target);
+  /** @param {any} chunk */
   const onData = (chunk) => target.write(chunk) === false && hold();
   const onEnd = options?.end === false || target._isStdio ? unpipe : () => target.end();
+  /** @param {any} error */
   const onError = (error) => {
     unpipe();
     if (target.listenerCount("error") === 0) target.emit("error", error);
@@ -169,6 +211,7 @@ function pipe(source, target, options) {
   return target;
 }
 
+/** @param {any} stream @param {any} [options] */
 async function* iterate(stream, options) {
   /** @type {Callback | undefined} */
   let wake;
@@ -176,7 +219,11 @@ async function* iterate(stream, options) {
   let ending;
   const onReadable = () => wake?.();
   stream.on("readable", onReadable);
-  require("internal:stream/compose").finished(stream, { writable: false }, (error) => ((ending = { error }), wake?.()));
+  require("internal:stream/compose").finished(
+    stream,
+    { writable: false },
+    (/** @type {any} */ error) => ((ending = { error }), wake?.()),
+  );
   try {
     for (;;) {
       const chunk = stream.destroyed ? null : stream.read();
@@ -208,7 +255,8 @@ const methods = {
     size ??= undefined;
     if (size > state.highWaterMark) state.highWaterMark = size;
     if (size !== 0) state.emittedReadable = false;
-    const isLow = state.needReadable || state.length === 0 || state.length - available(state, size) < state.highWaterMark;
+    const isLow =
+      state.needReadable || state.length === 0 || state.length - available(state, size) < state.highWaterMark;
     const isFull = size === 0 && state.length > 0 && state.length >= state.highWaterMark;
     if (isLow && !isFull && !state.ended && !state.reading && !state.destroyed && !state.errored && state.constructed) {
       state.reading = state.sync = true;
@@ -222,7 +270,8 @@ const methods = {
     }
     const count = available(state, size);
     const chunk = count > 0 ? take(state, count) : null;
-    if (!state.ended) state.needReadable ||= state.length === 0 || (chunk === null && state.length <= state.highWaterMark);
+    if (!state.ended)
+      state.needReadable ||= state.length === 0 || (chunk === null && state.length <= state.highWaterMark);
     else if (state.length === 0 && !state.endEmitted) nextTick(emitEnd, this);
     if (chunk !== null && !state.errorEmitted && !state.closeEmitted) emitData(this, chunk);
     return chunk;
@@ -232,7 +281,10 @@ const methods = {
     const decoder = new (require("internal:string_decoder").StringDecoder)(encoding);
     Object.assign(state, { decoder, encoding: decoder.encoding });
     if (state.objectMode) return this;
-    const text = state.buffer.slice(state.head).map((chunk) => decoder.write(chunk)).join("");
+    const text = state.buffer
+      .slice(state.head)
+      .map((/** @type {any} */ chunk) => decoder.write(chunk))
+      .join("");
     Object.assign(state, { buffer: text ? [text] : [], head: 0, length: text.length });
     return this;
   },
@@ -284,8 +336,8 @@ const methods = {
   },
   unpipe(only) {
     const state = this._readableState;
-    for (const target of state.pipes.filter((each) => !only || each === only)) {
-      state.pipes = state.pipes.filter((each) => each !== target);
+    for (const target of state.pipes.filter((/** @type {any} */ each) => !only || each === only)) {
+      state.pipes = state.pipes.filter((/** @type {any} */ each) => each !== target);
       state.unpipers.get(target)?.();
       state.unpipers.delete(target);
       if (state.pipes.length === 0) this.pause();
@@ -294,9 +346,9 @@ const methods = {
     return this;
   },
   wrap(old) {
-    old.on("data", (chunk) => this.push(chunk) || old.pause?.());
+    old.on("data", (/** @type {any} */ chunk) => this.push(chunk) || old.pause?.());
     old.on("end", () => this.push(null));
-    old.on("error", (error) => this.destroy(error));
+    old.on("error", (/** @type {any} */ error) => this.destroy(error));
     this._read = () => old.resume?.();
     return this;
   },
@@ -308,17 +360,28 @@ const methods = {
   },
 };
 
-module.exports = defineClass(Readable, Stream, { ...methods, addListener: methods.on, off: methods.removeListener }, {
-  ...stateGetters("readable", { readableEnded: "endEmitted", readableFlowing: "flowing", readableEncoding: "encoding", readableDidRead: "dataEmitted" }),
-  readable() {
-    const state = this._readableState;
-    return Boolean(state) && !state.destroyed && !state.errorEmitted && !state.endEmitted;
+module.exports = defineClass(
+  Readable,
+  Stream,
+  { ...methods, addListener: methods.on, off: methods.removeListener },
+  {
+    ...stateGetters("readable", {
+      readableEnded: "endEmitted",
+      readableFlowing: "flowing",
+      readableEncoding: "encoding",
+      readableDidRead: "dataEmitted",
+    }),
+    readable() {
+      const state = this._readableState;
+      return Boolean(state) && !state.destroyed && !state.errorEmitted && !state.endEmitted;
+    },
+    readableAborted() {
+      return this.destroyed && !this.readableEnded;
+    },
   },
-  readableAborted() {
-    return this.destroyed && !this.readableEnded;
-  },
-});
+);
 
+/** @param {any} items @param {any} [options] */
 Readable.from = (items, options) => {
   if (typeof items === "string" || ArrayBuffer.isView(items)) items = [items];
   const iterator = items[Symbol.asyncIterator]?.() ?? items[Symbol.iterator]();
@@ -327,7 +390,8 @@ Readable.from = (items, options) => {
     async read() {
       try {
         const { value, done } = await iterator.next();
-        if (value === null && !done) throw coded(TypeError, "ERR_STREAM_NULL_VALUES", "May not write null values to stream");
+        if (value === null && !done)
+          throw coded(TypeError, "ERR_STREAM_NULL_VALUES", "May not write null values to stream");
         this.push(done ? null : await value);
       } catch (error) {
         this.destroy(error);

@@ -1,9 +1,21 @@
 // `stream.Writable`.
 "use strict";
+/** @type {Record<string, any> & { defineClass: DefineClass }} */
 const { coded, defineClass } = require("internal:errors");
 const { nextTick } = require("internal:process");
-const { Stream, commonState, fail, guard, notImplemented, setUp, sharedMethods, stateGetters, toBytes } = require("internal:stream/state");
+const {
+  Stream,
+  commonState,
+  fail,
+  guard,
+  notImplemented,
+  setUp,
+  sharedMethods,
+  stateGetters,
+  toBytes,
+} = require("internal:stream/state");
 
+/** @param {any} [options] */
 function Writable(options) {
   if (!(this instanceof Writable)) return Reflect.construct(Writable, [options]);
   this._writableState = {
@@ -24,29 +36,47 @@ function Writable(options) {
   setUp(this, options, ["write", "writev", "final"], () => proceed(this));
 }
 
-const destroyedError = (call) => coded(Error, "ERR_STREAM_DESTROYED", `Cannot call ${call} after a stream was destroyed`);
+/** @param {string} call */
+const destroyedError = (call) =>
+  coded(Error, "ERR_STREAM_DESTROYED", `Cannot call ${call} after a stream was destroyed`);
 
-/** Starts the writes that wait, for as long as each ends at once. */
+/**
+ * Starts the writes that wait, for as long as each ends at once.
+ * @param {any} stream
+ */
 function flush(stream) {
   const state = stream._writableState;
-  while (state.head < state.buffered.length && !state.writing && !state.corked && !state.errored && !state.destroyed && state.constructed) {
+  while (
+    state.head < state.buffered.length &&
+    !state.writing &&
+    !state.corked &&
+    !state.errored &&
+    !state.destroyed &&
+    state.constructed
+  ) {
     const start = state.head;
     state.head = stream._writev ? state.buffered.length : start + 1;
     const writes = state.buffered.slice(start, state.head);
     if (state.head * 2 >= state.buffered.length) [state.buffered, state.head] = [state.buffered.slice(state.head), 0];
     let isDone = false;
+    /** @param {any} error */
     const done = (error) => {
       if (isDone) return fail(stream, coded(Error, "ERR_MULTIPLE_CALLBACK", "Callback called multiple times"));
       isDone = true;
       endWrites(stream, writes, error);
     };
     state.writing = state.sync = true;
-    if (writes.length > 1) stream._writev(writes.map(({ chunk, encoding }) => ({ chunk, encoding })), done);
+    if (writes.length > 1)
+      stream._writev(
+        writes.map((/** @type {any} */ { chunk, encoding }) => ({ chunk, encoding })),
+        done,
+      );
     else stream._write(writes[0].chunk, writes[0].encoding, done);
     state.sync = false;
   }
 }
 
+/** @param {any} stream @param {any[]} writes @param {any} error */
 function endWrites(stream, writes, error) {
   const state = stream._writableState;
   state.writing = false;
@@ -67,7 +97,10 @@ function endWrites(stream, writes, error) {
   report();
 }
 
-/** Does whatever is due: more writes, the final step, or telling those who wait that the stream has failed. */
+/**
+ * Does whatever is due: more writes, the final step, or telling those who wait that the stream has failed.
+ * @param {any} stream
+ */
 function proceed(stream) {
   const state = stream._writableState;
   flush(stream);
@@ -80,15 +113,17 @@ function proceed(stream) {
     for (const callback of state.endCallbacks.splice(0)) callback(state.errored ?? destroyedError("end"));
   } else if (state.ending && state.constructed && state.pendingcb === 0 && !state.finalCalled) {
     state.finalCalled = true;
+    /** @param {any} error */
     const finalized = (error) => {
       if (error) return fail(stream, error);
       stream.emit("prefinish");
       nextTick(finish, stream);
     };
-    guard((done) => (stream._final ? stream._final(done) : done()), finalized);
+    guard((/** @type {any} */ done) => (stream._final ? stream._final(done) : done()), finalized);
   }
 }
 
+/** @param {any} stream */
 function finish(stream) {
   const state = stream._writableState;
   if (state.errored || state.closeEmitted) return;
@@ -115,9 +150,12 @@ const methods = {
     if (typeof callback !== "function") callback = undefined;
     if (chunk === null) throw coded(TypeError, "ERR_STREAM_NULL_VALUES", "May not write null values to stream");
     encoding ||= state.defaultEncoding;
-    if (!state.objectMode && (state.decodeStrings || typeof chunk !== "string")) [chunk, encoding] = [toBytes(chunk, encoding), "buffer"];
+    if (!state.objectMode && (state.decodeStrings || typeof chunk !== "string"))
+      [chunk, encoding] = [toBytes(chunk, encoding), "buffer"];
     if (state.ending || state.destroyed) {
-      const error = state.ending ? coded(Error, "ERR_STREAM_WRITE_AFTER_END", "write after end") : destroyedError("write");
+      const error = state.ending
+        ? coded(Error, "ERR_STREAM_WRITE_AFTER_END", "write after end")
+        : destroyedError("write");
       if (callback) nextTick(callback, error);
       fail(this, error);
       return false;
@@ -137,7 +175,9 @@ const methods = {
     const [callback] = index < 0 ? [] : values.splice(index);
     if (values[0] !== undefined && values[0] !== null) Writable.prototype.write.call(this, values[0], values[1]);
     if (state.finished || state.destroyed) {
-      const error = state.finished ? coded(Error, "ERR_STREAM_ALREADY_FINISHED", "Cannot call end after a stream was finished") : destroyedError("end");
+      const error = state.finished
+        ? coded(Error, "ERR_STREAM_ALREADY_FINISHED", "Cannot call end after a stream was finished")
+        : destroyedError("end");
       if (callback) nextTick(callback, error);
       return this;
     }
@@ -160,7 +200,12 @@ const methods = {
 };
 
 module.exports = defineClass(Writable, Stream, methods, {
-  ...stateGetters("writable", { writableEnded: "ending", writableFinished: "finished", writableCorked: "corked", writableNeedDrain: "needDrain" }),
+  ...stateGetters("writable", {
+    writableEnded: "ending",
+    writableFinished: "finished",
+    writableCorked: "corked",
+    writableNeedDrain: "needDrain",
+  }),
   writable() {
     const state = this._writableState;
     return Boolean(state) && !state.destroyed && !state.errored && !state.ending;
@@ -169,9 +214,13 @@ module.exports = defineClass(Writable, Stream, methods, {
 
 // A duplex stream inherits from `Readable`, and counts as writable too.
 Object.defineProperty(Writable, Symbol.hasInstance, {
+  /** @param {any} value */
   value(value) {
+    /** @param {any} Class */
     const isInstance = (Class) => Function.prototype[Symbol.hasInstance].call(Class, value);
-    return isInstance(this) || (this === Writable && isInstance(Stream) && isInstance(require("internal:stream").Duplex));
+    return (
+      isInstance(this) || (this === Writable && isInstance(Stream) && isInstance(require("internal:stream").Duplex))
+    );
   },
 });
 

@@ -2,13 +2,22 @@
 "use strict";
 const { kindOf } = require("internal:native/engine");
 
+/** @param {any} value */
 const isObject = (value) => typeof value === "object" && value !== null;
+/** @param {any} value @param {any} key */
 const isEnumerable = (value, key) => Object.prototype.propertyIsEnumerable.call(value, key);
-const bytesOf = (value) => (ArrayBuffer.isView(value) ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength) : new Uint8Array(value));
+/** @param {any} value */
+const bytesOf = (value) =>
+  ArrayBuffer.isView(value) ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength) : new Uint8Array(value);
 
-/** Whether the entries of two maps or sets pair off. */
+/**
+ * Whether the entries of two maps or sets pair off.
+ * @param {any} a @param {any} b @param {Callback} same
+ */
 function haveSameEntries(a, b, same) {
+  /** @param {any} collection @param {any} key */
   const valueOf = (collection, key) => (collection.get ? collection.get(key) : key);
+  /** @param {any} key */
   const isShared = (key) => a.has(key) && b.has(key) && same(valueOf(a, key), valueOf(b, key));
   const others = [...b.entries()].filter(([key]) => !isShared(key));
   return [...a.entries()].every(([key, value]) => {
@@ -18,6 +27,7 @@ function haveSameEntries(a, b, same) {
   });
 }
 
+/** @param {any} a @param {any} b @param {string} kind @param {Callback} same */
 function haveSameContents(a, b, kind, same) {
   if (Array.isArray(a)) return a.length === b.length;
   if (kind === "Date" || /.Object$/.test(kind)) return Object.is(a.valueOf(), b.valueOf());
@@ -29,11 +39,14 @@ function haveSameContents(a, b, kind, same) {
   return !/^Weak[MS]|Promise/.test(kind);
 }
 
+/** @param {any} first @param {any} second @param {boolean} isStrict */
 function isDeepEqual(first, second, isStrict) {
   /** The pairs that are being compared, which count as equal if they are met again. @type {Map<object, object[]>} */
   const open = new Map();
-  const keysOf = (value) => (isStrict ? Reflect.ownKeys(value).filter((key) => isEnumerable(value, key)) : Object.keys(value));
-  /** @returns {boolean} */
+  /** @param {any} value */
+  const keysOf = (value) =>
+    isStrict ? Reflect.ownKeys(value).filter((key) => isEnumerable(value, key)) : Object.keys(value);
+  /** @param {any} a @param {any} b @returns {boolean} */
   function same(a, b) {
     if (Object.is(a, b)) return true;
     if (!isObject(a) || !isObject(b)) return !isStrict && !isObject(a) && !isObject(b) && a == b;
@@ -43,11 +56,18 @@ function isDeepEqual(first, second, isStrict) {
     if (partners.includes(b)) return true;
     open.set(a, [...partners, b]);
     const keys = keysOf(a);
-    const isSame = keys.length === keysOf(b).length && haveSameContents(a, b, kindOf(a), same) && keys.every((key) => isEnumerable(b, key) && same(a[key], b[key]));
+    const isSame =
+      keys.length === keysOf(b).length &&
+      haveSameContents(a, b, kindOf(a), same) &&
+      keys.every((key) => isEnumerable(b, key) && same(a[key], b[key]));
     open.set(a, partners);
     return isSame;
   }
   return same(first, second);
 }
 
-module.exports = { isDeepEqual, isDeepStrictEqual: (a, b) => isDeepEqual(a, b, true) };
+module.exports = {
+  isDeepEqual /** @param {any} a @param {any} b */,
+  /** @param {any} a @param {any} b */
+  isDeepStrictEqual: (a, b) => isDeepEqual(a, b, true),
+};

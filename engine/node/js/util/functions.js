@@ -4,12 +4,18 @@ const { checkType, coded } = require("internal:errors");
 
 const custom = Symbol.for("nodejs.util.promisify.custom");
 
+/** @param {any} original */
 function promisify(original) {
   checkType(original, "function", "original");
   if (original[custom]) return original[custom];
+  /** @this {any} @param {...any} values */
   function promised(...values) {
     return new Promise((resolve, reject) => {
-      original.call(this, ...values, (error, value) => (error ? reject(error) : resolve(value)));
+      original.call(
+        this,
+        ...values,
+        /** @type {Callback} */ (error, value) => (error ? reject(error) : resolve(value)),
+      );
     });
   }
   Object.defineProperty(promised, custom, { value: promised, configurable: true });
@@ -19,22 +25,27 @@ function promisify(original) {
 }
 promisify.custom = custom;
 
+/** @param {any} original */
 function callbackify(original) {
   checkType(original, "function", "original");
-  const falsy = (reason) => Object.assign(coded(Error, "ERR_FALSY_VALUE_REJECTION", "Promise was rejected with falsy value"), { reason });
-  return function (...values) {
+  /** @param {any} reason */
+  const falsy = (reason) =>
+    Object.assign(coded(Error, "ERR_FALSY_VALUE_REJECTION", "Promise was rejected with falsy value"), { reason });
+  return /** @type {Callback} */ function (...values) {
     const callback = values.pop().bind(this);
     original.apply(this, values).then(
-      (value) => process.nextTick(callback, null, value),
-      (error) => process.nextTick(callback, error || falsy(error)),
+      (/** @type {any} */ value) => process.nextTick(callback, null, value),
+      (/** @type {any} */ error) => process.nextTick(callback, error || falsy(error)),
     );
   };
 }
 
 const warnedCodes = new Set();
 
+/** @param {any} original @param {any} message @param {any} code */
 function deprecate(original, message, code) {
   let hasWarned = false;
+  /** @this {any} @param {...any} values */
   function deprecated(...values) {
     if (!hasWarned && !warnedCodes.has(code)) process.emitWarning(message, "DeprecationWarning", code);
     if (code !== undefined) warnedCodes.add(code);
@@ -45,17 +56,29 @@ function deprecate(original, message, code) {
   return Object.setPrototypeOf(deprecated, original);
 }
 
+/** @param {any} Class @param {any} Parent */
 function inherits(Class, Parent) {
   checkType(Parent, "function", "superCtor");
   Object.defineProperty(Class, "super_", { value: Parent, writable: true, configurable: true });
   Object.setPrototypeOf(Class.prototype, Parent.prototype);
 }
 
+/** @param {string} section @param {Callback} [callback] */
 function debuglog(section, callback) {
-  const matches = (pattern) => new RegExp(`^${pattern.split("*").map(/** @type {any} */ (RegExp).escape).join(".*")}$`, "i").test(section);
+  /** @param {any} pattern */
+  const matches = (pattern) =>
+    new RegExp(
+      `^${pattern
+        .split("*")
+        .map(/** @type {any} */ (RegExp).escape)
+        .join(".*")}$`,
+      "i",
+    ).test(section);
   const enabled = process.env.NODE_DEBUG?.split(",").some(matches) ?? false;
+  /** @param {...any} values */
   const log = (...values) => {
-    if (enabled) process.stderr.write(`${section.toUpperCase()} ${process.pid}: ${require("internal:util").format(...values)}\n`);
+    if (enabled)
+      process.stderr.write(`${section.toUpperCase()} ${process.pid}: ${require("internal:util").format(...values)}\n`);
     const first = callback;
     callback = undefined;
     first?.(log);
@@ -63,4 +86,13 @@ function debuglog(section, callback) {
   return Object.assign(log, { enabled });
 }
 
-module.exports = { callbackify, debug: debuglog, debuglog, deprecate, inherits, isArray: Array.isArray, promisify, _extend: Object.assign };
+module.exports = {
+  callbackify,
+  debug: debuglog,
+  debuglog,
+  deprecate,
+  inherits,
+  isArray: Array.isArray,
+  promisify,
+  _extend: Object.assign,
+};

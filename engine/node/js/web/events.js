@@ -2,10 +2,19 @@
 "use strict";
 
 /** @type {Record<string, number>} */
-const CODES = { InvalidCharacterError: 5, NotFoundError: 8, NotSupportedError: 9, InvalidStateError: 11, SyntaxError: 12, AbortError: 20, TimeoutError: 23, DataCloneError: 25 };
+const CODES = {
+  InvalidCharacterError: 5,
+  NotFoundError: 8,
+  NotSupportedError: 9,
+  InvalidStateError: 11,
+  SyntaxError: 12,
+  AbortError: 20,
+  TimeoutError: 23,
+  DataCloneError: 25,
+};
 
 class DOMException extends Error {
-  constructor(message = "", name = "Error") {
+  constructor(message = "", name = /** @type {any} */ ("Error")) {
     super(message, typeof name === "object" ? name : undefined);
     const value = typeof name === "object" ? (name.name ?? "Error") : name;
     Object.defineProperty(this, "name", { value, writable: true, configurable: true });
@@ -22,6 +31,7 @@ class Event {
   timeStamp = process.uptime() * 1000;
   target = null;
   currentTarget = null;
+  /** @param {any} type @param {any} [options] */
   constructor(type, options) {
     this.type = `${type}`;
     this.bubbles = Boolean(options?.bubbles);
@@ -38,6 +48,7 @@ class Event {
 }
 
 class CustomEvent extends Event {
+  /** @param {any} type @param {any} [options] */
   constructor(type, options) {
     super(type, options);
     this.detail = options?.detail ?? null;
@@ -47,15 +58,18 @@ class CustomEvent extends Event {
 class EventTarget {
   /** For each type, its listeners and whether each is called only once. @type {Map<string, Map<any, boolean>>} */
   #listeners = new Map();
+  /** @param {any} type @param {any} listener @param {any} [options] */
   addEventListener(type, listener, options) {
     const listeners = this.#listeners.get(type) ?? new Map();
     if (!listener || listeners.has(listener) || options?.signal?.aborted) return;
     this.#listeners.set(type, listeners.set(listener, Boolean(options?.once)));
     options?.signal?.addEventListener("abort", () => listeners.delete(listener));
   }
+  /** @param {any} type @param {any} listener */
   removeEventListener(type, listener) {
     this.#listeners.get(type)?.delete(listener);
   }
+  /** @param {any} event */
   dispatchEvent(event) {
     const listeners = this.#listeners.get(event.type) ?? new Map();
     event.target = event.currentTarget = this;
@@ -103,15 +117,18 @@ class AbortSignal extends EventTarget {
   throwIfAborted() {
     if (this.aborted) throw this.reason;
   }
+  /** @param {any} reason */
   static abort(reason) {
     return abort(new AbortSignal(), reason);
   }
+  /** @param {any} delay */
   static timeout(delay) {
     const signal = new AbortSignal();
     const expire = () => abort(signal, new DOMException("The operation was aborted due to timeout", "TimeoutError"));
     require("internal:timers").setTimeout(expire, delay).unref();
     return signal;
   }
+  /** @param {any} sources */
   static any(sources) {
     const signal = new AbortSignal();
     for (const source of sources) require("internal:errors").onAbort(source, () => abort(signal, source.reason));
@@ -121,10 +138,12 @@ class AbortSignal extends EventTarget {
 
 class AbortController {
   signal = new AbortSignal();
+  /** @param {any} reason */
   abort(reason) {
     abort(this.signal, reason);
   }
 }
 
 module.exports = { AbortController, AbortSignal, CustomEvent, DOMException, Event, EventTarget };
-for (const [value, Class] of Object.entries(module.exports)) Object.defineProperty(Class.prototype, Symbol.toStringTag, { value, configurable: true });
+for (const [value, Class] of Object.entries(module.exports))
+  Object.defineProperty(Class.prototype, Symbol.toStringTag, { value, configurable: true });

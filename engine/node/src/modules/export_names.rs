@@ -7,6 +7,7 @@ use oxc_allocator::Allocator;
 use oxc_ast::ast::*;
 use oxc_ast_visit::{Visit, walk};
 use oxc_span::SourceType;
+use thermos_vm::frontend::{with_room, with_stack_for};
 use thermos_vm::{Source, Vm};
 
 use super::{Content, RequestKind, load_file, resolve};
@@ -37,6 +38,10 @@ fn required(expression: &Expression) -> Option<String> {
 }
 
 impl<'a> Visit<'a> for Scan {
+    fn visit_expression(&mut self, expression: &Expression<'a>) {
+        with_room(|| walk::walk_expression(self, expression));
+    }
+
     fn visit_assignment_expression(&mut self, assignment: &AssignmentExpression<'a>) {
         if let Some(target) = assignment.left.as_member_expression() {
             if is_exports(target.object()) {
@@ -98,7 +103,10 @@ pub(super) fn of(vm: &mut Vm, source: &Rc<Source>) -> impl Iterator<Item = Strin
     let (mut scan, mut waiting, mut seen) = (Scan::default(), vec![source.clone()], BTreeSet::new());
     while let Some(source) = waiting.pop() {
         let (allocator, text) = (Allocator::default(), vm.source_text(&source));
-        scan.visit_program(&oxc_parser::Parser::new(&allocator, &text, SourceType::cjs()).parse().program);
+        // The source has been parsed before, so it is not nested too deeply.
+        _ = with_stack_for(&text, || {
+            scan.visit_program(&oxc_parser::Parser::new(&allocator, &text, SourceType::cjs()).parse().program)
+        });
         for specifier in std::mem::take(&mut scan.reexports) {
             let found = resolve::find(vm, crate::path::dirname(&source.name), &specifier, RequestKind::Require).ok();
             // A module that does not load fails again when it is required.

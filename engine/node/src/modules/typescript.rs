@@ -5,6 +5,7 @@ use oxc_ast::AstKind;
 use oxc_ast::ast::*;
 use oxc_ast_visit::Visit;
 use oxc_span::{GetSpan, SourceType, Span};
+use thermos_vm::frontend::{with_room, with_stack_for};
 use thermos_vm::{Intrinsic, JsResult, Place, Vm};
 
 use crate::errors::Errors;
@@ -142,6 +143,10 @@ fn is_erased(statement: &Statement) -> bool {
 }
 
 impl<'a> Visit<'a> for Stripper {
+    fn visit_expression(&mut self, expression: &Expression<'a>) {
+        with_room(|| oxc_ast_visit::walk::walk_expression(self, expression));
+    }
+
     fn visit_statement(&mut self, statement: &Statement<'a>) {
         if is_erased(statement) {
             self.erase(statement.span())
@@ -214,24 +219,32 @@ impl<'a> Visit<'a> for Stripper {
     }
 }
 
-pub(super) fn strip(vm: &mut Vm, name: &str, text: &str) -> JsResult<String> {
-    let allocator = Allocator::default();
-    let parsed = oxc_parser::Parser::new(&allocator, text, SourceType::ts()).parse();
-    let mut stripper = Stripper { text: text.into(), unsupported: None, erased_until: 0 };
-    let (code, message, offset) = if let Some(error) = parsed.diagnostics.first() {
-        let offset = error.labels.iter().next().map_or(0, |label| label.offset() as usize);
-        ("ERR_INVALID_TYPESCRIPT_SYNTAX", error.message.to_string(), offset)
-    } else {
+/// The JavaScript, or an error's code, message and offset.
+fn try_to_strip(text: &str) -> Result<String, (&'static str, String, u32)> {
+    let invalid = |message: String, offset: u32| ("ERR_INVALID_TYPESCRIPT_SYNTAX", message, offset);
+    let stripped = with_stack_for(text, || {
+        let allocator = Allocator::default();
+        let parsed = oxc_parser::Parser::new(&allocator, text, SourceType::ts()).parse();
+        if let Some(error) = parsed.diagnostics.first() {
+            return Err(invalid(error.message.to_string(), error.labels.first().map_or(0, |label| label.offset())));
+        }
+        let mut stripper = Stripper { text: text.into(), unsupported: None, erased_until: 0 };
         stripper.visit_program(&parsed.program);
         let Some((what, offset)) = stripper.unsupported else {
             return Ok(String::from_utf8_lossy(&stripper.text).into());
         };
-        (
+        Err((
             "ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX",
             format!("TypeScript {what} is not supported in strip-only mode"),
-            offset as usize,
-        )
-    };
-    let Place { line, column, .. } = Place::START.after(&text[..text.floor_char_boundary(offset)]);
-    Err(vm.coded(Intrinsic::SyntaxErrorPrototype, code, &format!("{message} ({name}:{line}:{column})")))
+            offset,
+        ))
+    });
+    stripped.map_err(|error| invalid(error.message, error.offset))?
+}
+
+pub(super) fn strip(vm: &mut Vm, name: &str, text: &str) -> JsResult<String> {
+    try_to_strip(text).map_err(|(code, message, offset)| {
+        let Place { line, column, .. } = Place::START.after(&text[..text.floor_char_boundary(offset as usize)]);
+        vm.coded(Intrinsic::SyntaxErrorPrototype, code, &format!("{message} ({name}:{line}:{column})"))
+    })
 }

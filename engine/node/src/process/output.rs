@@ -75,11 +75,7 @@ pub(super) fn make(vm: &mut Vm, descriptor: i32) -> JsResult {
     const OF_TERMINALS: &str = "clearLine clearScreenDown cursorTo getColorDepth getWindowSize hasColors moveCursor";
     let prototype = builtin::load(vm, "process/output")?;
     let stream = vm.new_object_of(Kind::Object, prototype.as_object());
-    vm.on(stream).data("fd", descriptor).data("_isStdio", true).borrow(
-        "process/stdio",
-        "_writableState",
-        Attributes::METHOD,
-    );
+    vm.on(stream).data("fd", descriptor).data("_isStdio", true);
     if let Ok(size) = rustix::termios::tcgetwinsize(fs::borrow(descriptor)) {
         let (columns, rows) = (i32::from(size.ws_col), i32::from(size.ws_row));
         vm.on(stream).data("isTTY", true).data("columns", columns).data("rows", rows);
