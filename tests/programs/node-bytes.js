@@ -18,5 +18,6 @@ address.searchParams.append("c", "d e&");
 address.port = 81;
 console.log(address.href, address.searchParams, URL.canParse("nope"), url.pathToFileURL("/a b#?%").href, url.fileURLToPath("file:///a%20b"));
 console.log(url.parse("http://a:b@c.test:8/d?e=f#g", true), url.resolve("a/b", "../../c"), url.resolve("/a/b", "c"), require("querystring").parse("a=1&a=2&b"));
+console.log([...new Intl.Segmenter().segment("e\u0301👍🏽!")], ["b10", "B2", "a"].sort(new Intl.Collator("en", { numeric: true }).compare));
 const sandbox = { count: 1 };
 console.log(vm.runInNewContext("var made = ++count; [typeof process, made].join()", sandbox), sandbox);

@@ -2,6 +2,9 @@
 import fs, { mkdirSync } from "node:fs";
 import Module, { createRequire } from "node:module";
 import { dirname } from "node:path";
+Promise.resolve().then(() => console.log("job"));
+process.nextTick(console.log, "tick");
+await new Promise(setImmediate);
 const files = {
   "node_modules/p/package.json": '{"exports":{".":{"import":"./m.mjs","require":"./c.js"}},"imports":{"#fs":"fs"}}',
   "node_modules/p/m.mjs": "export default 'esm'; export const named = 1;",

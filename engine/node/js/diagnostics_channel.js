@@ -48,12 +48,8 @@ function tracingChannel(name) {
     ...Object.fromEntries(parts),
     subscribe,
     traceSync: trace,
-    tracePromise: trace /**
-     * @param {Callback} action @param {any} _ @param {...any} rest
-     */,
-    /**
-     * @param {Callback} action @param {any} _ @param {...any} rest
-     */
+    tracePromise: trace,
+    /** @type {Callback} */
     traceCallback: (action, _, context, self, ...rest) => trace(action, context, self, ...rest),
   };
   return Object.defineProperty(tracer, "hasSubscribers", { get: isHeard });

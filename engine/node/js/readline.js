@@ -140,7 +140,7 @@ module.exports = {
   moveCursor: (stream, x, y, callback) => control(stream, step(x, "D", "C") + step(y, "A", "B"), callback),
   ...require("internal:absent").absent("readline.", "emitKeypressEvents"),
   promises: {
-    Interface: PromisedInterface /** @param {any} input @param {any} output */,
+    Interface: PromisedInterface,
     /** @param {any} input @param {any} output */
     createInterface: (input, output) => Reflect.construct(PromisedInterface, [input, output]),
   },

@@ -45,7 +45,7 @@ Object.setPrototypeOf(WriteStream.prototype, require("internal:process/output"))
 
 module.exports = {
   ReadStream,
-  WriteStream /** @param {any} fd */,
+  WriteStream,
   /** @param {any} fd */
   isatty: (fd) => Number.isInteger(fd) && windowSize(fd) !== undefined,
 };

@@ -67,7 +67,7 @@ function isDeepEqual(first, second, isStrict) {
 }
 
 module.exports = {
-  isDeepEqual /** @param {any} a @param {any} b */,
+  isDeepEqual,
   /** @param {any} a @param {any} b */
   isDeepStrictEqual: (a, b) => isDeepEqual(a, b, true),
 };

@@ -227,9 +227,7 @@ function outline(context, value, kind, name, keys, title) {
       open: `${prefix.startsWith("Array(") && prefix.endsWith(") ") ? "" : prefix}[`,
       close: "]",
       list: value,
-      hasTail /**
-       * @param {number} level
-       */,
+      hasTail,
       /**
        * @param {number} level
        */
@@ -306,6 +304,7 @@ function showObject(context, value, level) {
   const keys = /Array$|StringObject/.test(kind)
     ? namedKeys(value, context.showHidden)
     : Reflect.ownKeys(value).filter(isVisible);
+  if (context.showHidden && Array.isArray(value) && !keys.includes("length")) keys.unshift("length");
   const shape = { base: "", open: "{", close: "}", ...outline(context, value, kind, name, keys, title) };
   const isEmpty = keys.length === 0 && (shape.list ? value.length === 0 : !shape.entries || value.size === 0);
   if (isEmpty) return shape.base || shape.open + shape.close;
@@ -378,7 +377,7 @@ function formatWithOptions(options, ...values) {
 
 module.exports = {
   inspect,
-  formatWithOptions /** @param {...any} values */,
+  formatWithOptions,
   /** @param {...any} values */
   format: (...values) => formatWithOptions({}, ...values),
 };

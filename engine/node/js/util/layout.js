@@ -30,8 +30,8 @@ const colors = Object.setPrototypeOf(
   colors[`bg${name}Bright`] = [100 + index, 49];
 });
 
-// eslint-disable-next-line no-control-regex
 const CONTROL_SEQUENCE =
+  // eslint-disable-next-line no-control-regex
   /\u001b\][^\u0007\u001b]*(?:\u0007|\u001b\\)|(?:\u001b\[|\u009b)[0-?]*[ -/]*[@-~]|\u001b[ -/]*[0-~]/g;
 /** @param {any} text */
 const plain = (text) => text.replace(CONTROL_SEQUENCE, "");

@@ -329,6 +329,6 @@ pub(super) fn run_main(vm: &mut Vm, source: &Source) -> JsResult<()> {
     let evaluated = evaluate(vm, module)?;
     vm.state::<Program>().is_awaiting = true;
     vm.then_natively(evaluated, [ended, failed], Value::UNDEFINED, None);
-    // Node runs a module from a promise job, so the module's jobs come before its ticks.
-    vm.run_jobs()
+    // Node runs a graph that may await from a promise job, so its jobs come before its ticks.
+    if vm.is_module_graph_async(module) { vm.run_jobs() } else { Ok(()) }
 }
