@@ -30,6 +30,9 @@ fn construct(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     if args.new_target().is_some() {
         return Err(vm.type_error("BigInt is not a constructor"));
     }
+    if let Some(int) = args.get(0).as_int() {
+        return Ok(vm.new_small_bigint(int.into()).into());
+    }
     let primitive = vm.to_primitive(args.get(0), Hint::Number)?;
     let Some(number) = primitive.as_number() else { return vm.to_bigint(primitive).map(Value::from) };
     match Big::from_f64(number).filter(|_| crate::number::is_integer(number)) {

@@ -2,7 +2,15 @@
 
 use thermos_vm::{Intrinsic, JsResult, NativeFn, StringBuilder, Text, Throw, Value, Vm};
 
-const MARKS: &[u8] = b"_-.!~*'()";
+const UNRESERVED: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte.is_ascii() {
+        table[byte as usize] =
+            byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'!' | b'~' | b'\''..=b'*');
+        byte += 1;
+    }
+    table
+};
 const RESERVED: &[u8] = b";/?:@&=+$,#";
 
 pub(crate) fn build(vm: &mut Vm, intrinsic: Intrinsic) {
@@ -21,6 +29,7 @@ fn malformed(vm: &mut Vm) -> Throw {
     vm.throw_error(Intrinsic::UriErrorPrototype, "URI malformed")
 }
 
+#[inline]
 fn push_hex(out: &mut StringBuilder, prefix: &str, bytes: &[u8]) {
     out.push_str(prefix);
     for digit in bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]) {
@@ -39,9 +48,19 @@ fn read_hex(text: Text, at: usize, prefix: &[u8], digits: usize) -> Option<u16> 
 fn encode(vm: &mut Vm, value: Value, kept: &[u8]) -> JsResult {
     let string = vm.to_string(value)?;
     let mut out = StringBuilder::with_capacity(string.len());
-    for character in char::decode_utf16(vm.text(string).units()) {
+    let mut is_kept = UNRESERVED;
+    kept.iter().for_each(|&byte| is_kept[usize::from(byte)] = true);
+    let mut text = vm.text(string);
+    while let Text::Latin1(bytes) = text {
+        let plain = bytes.iter().take_while(|&&byte| is_kept[usize::from(byte)]).count();
+        out.push_text(text.slice(0..plain));
+        let Some(&byte) = bytes.get(plain) else { return Ok(out.finish(vm)?.into()) };
+        char::from(byte).encode_utf8(&mut [0; 2]).bytes().for_each(|byte| push_hex(&mut out, "%", &[byte]));
+        text = Text::Latin1(&bytes[plain + 1..]);
+    }
+    for character in char::decode_utf16(text.units()) {
         for byte in character.map_err(|_| malformed(vm))?.encode_utf8(&mut [0; 4]).bytes() {
-            if byte.is_ascii_alphanumeric() || MARKS.contains(&byte) || kept.contains(&byte) {
+            if is_kept[usize::from(byte)] {
                 out.push(byte.into());
             } else {
                 push_hex(&mut out, "%", &[byte]);

@@ -14,6 +14,35 @@ pub fn load_bigint(bigint: BigInt) -> Big {
     Big::from_biguint(sign, BigUint::from_slice(bytemuck::cast_slice(bigint.digits())))
 }
 
+/// The value, if it has at most one digit.
+#[inline]
+fn small_bigint(bigint: BigInt) -> Option<i128> {
+    let magnitude = match *bigint.digits() {
+        [] => 0,
+        [digit] => i128::from(digit),
+        _ => return None,
+    };
+    Some(if bigint.is_negative() { -magnitude } else { magnitude })
+}
+
+/// The result for values of one digit, if it is sure to fit and is no error.
+#[inline]
+fn small_arithmetic(operation: Arithmetic, a: i128, b: i128) -> Option<i128> {
+    match operation {
+        Arithmetic::Add => Some(a + b),
+        Arithmetic::Subtract => Some(a - b),
+        Arithmetic::Multiply => a.checked_mul(b),
+        Arithmetic::Divide => a.checked_div(b),
+        Arithmetic::Remainder => a.checked_rem(b),
+        Arithmetic::BitAnd => Some(a & b),
+        Arithmetic::BitOr => Some(a | b),
+        Arithmetic::BitXor => Some(a ^ b),
+        Arithmetic::ShiftLeft => (0..63).contains(&b).then(|| a << b),
+        Arithmetic::ShiftRight => (0..128).contains(&b).then(|| a >> b),
+        Arithmetic::Power | Arithmetic::ShiftRightUnsigned => None,
+    }
+}
+
 pub fn bigint_to_f64(big: &Big) -> f64 {
     big.to_f64().unwrap_or(f64::NAN)
 }
@@ -43,9 +72,18 @@ pub fn string_to_bigint(text: Text) -> Option<Big> {
 
 impl Vm {
     pub fn new_bigint(&mut self, big: &Big) -> BigInt {
-        let digits = big.iter_u64_digits();
+        self.bigint_from_digits(big.is_negative(), big.iter_u64_digits())
+    }
+
+    pub fn new_small_bigint(&mut self, value: i128) -> BigInt {
+        let magnitude = value.unsigned_abs();
+        let count = (u128::BITS - magnitude.leading_zeros()).div_ceil(u64::BITS) as usize;
+        self.bigint_from_digits(value < 0, [magnitude as u64, (magnitude >> u64::BITS) as u64].into_iter().take(count))
+    }
+
+    fn bigint_from_digits(&mut self, is_negative: bool, digits: impl ExactSizeIterator<Item = u64>) -> BigInt {
         // SAFETY: the cell is fresh and large enough.
-        unsafe { BigInt::initialize(self.allocate(BigInt::size_for(digits.len())), big.is_negative(), digits) }
+        unsafe { BigInt::initialize(self.allocate(BigInt::size_for(digits.len())), is_negative, digits) }
     }
 
     /// <https://tc39.es/ecma262/#sec-tobigint>
@@ -69,6 +107,10 @@ impl Vm {
     }
 
     pub(crate) fn bigint_arithmetic(&mut self, operation: Arithmetic, a: BigInt, b: BigInt) -> JsResult {
+        if let Some(result) = small_bigint(a).zip(small_bigint(b)).and_then(|(a, b)| small_arithmetic(operation, a, b))
+        {
+            return Ok(self.new_small_bigint(result).into());
+        }
         let (a, b) = (load_bigint(a), load_bigint(b));
         let amount = b.magnitude().to_u64().unwrap_or(u64::MAX);
         let result = match operation {

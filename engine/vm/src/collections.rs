@@ -3,7 +3,7 @@
 
 use thermos_heap::{Kind, Object, Value};
 
-use crate::{Attributes, JsResult, Table, Vm};
+use crate::{Attributes, Fuse, Intrinsic, JsResult, Table, Vm};
 
 impl Vm {
     /// The key as a collection stores it, and its hash. Cells never move, so an address will do for an object.
@@ -21,6 +21,25 @@ impl Vm {
     #[inline]
     pub fn collection_table(collection: Object) -> Option<Table> {
         Table::from_value(collection.field(0))
+    }
+
+    /// The value, if it is a Map or a Set as `kind` says, and iterating over it only reads its entries.
+    pub fn iterable_collection(&self, value: Value, kind: Kind) -> Option<Object> {
+        let collection = value.as_kind(kind).filter(|_| self.is_intact(Fuse::CollectionIteration))?;
+        let prototype = if kind == Kind::Map { Intrinsic::MapPrototype } else { Intrinsic::SetPrototype };
+        let has_own_properties =
+            self.shapes.get(collection.shape()).count() > 0 || self.dictionary(collection).is_some();
+        (!has_own_properties && self.is_intrinsic(collection.prototype(&self.heap), prototype)).then_some(collection)
+    }
+
+    /// Appends the members of a Set to a [`Kind::Array`].
+    pub fn append_set(&mut self, array: Object, set: Object) {
+        let Some(table) = Self::collection_table(set) else { return };
+        let start = self.dense_elements(array).len();
+        self.resize_array(array, start + table.len());
+        for (index, (_, entry)) in (start..).zip(table.entries()) {
+            self.set_dense_element(array, index, entry.key);
+        }
     }
 
     /// The table, and the index of the key's entry.

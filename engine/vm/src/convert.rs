@@ -157,6 +157,9 @@ impl Vm {
     }
 
     fn other_to_string(&mut self, value: Value) -> JsResult<JsString> {
+        if let Some(int) = value.as_int() {
+            return Ok(self.int_to_string(int));
+        }
         let value = self.to_primitive(value, Hint::String)?;
         if let Some(number) = value.as_number() {
             return Ok(self.number_to_string(number));
@@ -179,9 +182,14 @@ impl Vm {
         self.to_string(value).map(|string| self.rust_string(string))
     }
 
+    #[inline]
+    fn int_to_string(&mut self, int: i32) -> JsString {
+        self.string_from(Text::Latin1(itoa::Buffer::new().format(int).as_bytes()))
+    }
+
     pub fn number_to_string(&mut self, number: f64) -> JsString {
         match Value::number(number).as_int() {
-            Some(int) => self.new_string(itoa::Buffer::new().format(int)),
+            Some(int) => self.int_to_string(int),
             None => self.new_string(ryu_js::Buffer::new().format(number)),
         }
     }

@@ -4,9 +4,7 @@ use thermos_bytecode::{Collect, FunctionFlags, FunctionId};
 use thermos_heap::{Closure, Header, Kind, Object, ShapeWord, Storage, Value, WORD};
 
 use crate::native::Target;
-use crate::{
-    Args, Attributes, Intrinsic, JsResult, Known, List, Property, RealmId, Root, ShapeEntry, ShapeFlags, Vm, names,
-};
+use crate::{Args, Attributes, Intrinsic, JsResult, Known, Property, RealmId, Root, ShapeEntry, ShapeFlags, Vm, names};
 
 /// Instances get this much room beyond what their constructors' text fills, unless a profile says how much.
 const INSTANCE_SLACK: usize = 4;
@@ -257,10 +255,10 @@ impl Vm {
 
 fn call_bound(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     let (&[target, this], bound) = args.record().values().split_first_chunk().expect("the record starts with both");
-    let mut joined = List::default();
+    // The record and the caller keep these alive.
+    let mut joined = smallvec::SmallVec::<[Value; 8]>::new();
     if !bound.is_empty() {
-        joined.extend(vm, bound);
-        joined.extend(vm, &args);
+        joined.extend(bound.iter().chain(args.iter()).copied());
     }
     let arguments = if bound.is_empty() { &*args } else { &*joined };
     match args.new_target() {

@@ -91,11 +91,17 @@ impl Vm {
         self.get(iterator, crate::Key::Index(index as u32)).map(Some)
     }
 
+    #[inline(always)]
     fn step_by_protocol(&mut self, iterator: Object, next: Value) -> JsResult<Option<Value>> {
         let stepper = next.as_callable().and_then(|next| *self.steppers.get(next.function().0 as usize)?);
         if let Some((_, stepper)) = stepper.filter(|&(kind, _)| kind == iterator.kind() && self.realm_id().0 == 0) {
             return stepper(self, iterator);
         }
+        self.step_by_call(iterator, next)
+    }
+
+    #[inline(never)]
+    fn step_by_call(&mut self, iterator: Object, next: Value) -> JsResult<Option<Value>> {
         let result = self.call(next, iterator.into(), &[])?;
         self.iterator_result_value(result)
     }

@@ -5,6 +5,7 @@
 use thermos_bytecode::Atom;
 
 /// The 256 strings of one Latin-1 character come first.
+#[inline]
 pub const fn character(code: u8) -> Atom {
     Atom(1 + code as u32)
 }

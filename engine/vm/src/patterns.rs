@@ -137,20 +137,31 @@ impl Vm {
     }
 
     /// A RegExp whose pattern is compiled when it is first needed.
+    #[inline]
     pub fn new_regexp(&mut self, prototype: Object, source: JsString, flags: Flags) -> Object {
         let shape = self.regexp_shape();
         let header = self.header_for(shape, Some(prototype));
         let regexp = self.allocate_object(header);
-        self.fill_properties(regexp, &[Value::int(0)]);
+        self.last_index_slot(regexp).store(self, Value::int(0));
         self.set_regexp_source(regexp, source, flags);
         regexp
     }
 
     pub(crate) fn regexp_literal(&mut self, source: Atom, flags: u8) -> Object {
         let prototype = self.intrinsic(Intrinsic::RegExpPrototype);
-        self.new_regexp(prototype, self.atoms.string(source), Flags::from_bits_retain(flags))
+        let regexp = self.new_regexp(prototype, self.atoms.string(source), Flags::from_bits_retain(flags));
+        if let Some(&number) = self.patterns.numbers.get(&(source, flags)) {
+            self.note_pattern(regexp, number);
+        }
+        regexp
     }
 
+    #[inline]
+    fn note_pattern(&self, regexp: Object, number: u32) {
+        regexp.set_field(&self.heap, 1, ((number + 1) << 8 | u32::from(Self::regexp_flags(regexp).bits())) as i32);
+    }
+
+    #[inline]
     pub fn set_regexp_source(&mut self, regexp: Object, source: JsString, flags: Flags) {
         regexp.set_field(&self.heap, 0, source);
         regexp.set_field(&self.heap, 1, i32::from(flags.bits()));
@@ -177,7 +188,7 @@ impl Vm {
         let (source, flags) = (regexp.field(0).as_string().expect("a RegExp has a source"), Self::regexp_flags(regexp));
         let source = self.intern(source);
         let number = self.compile_pattern(source, flags)?;
-        regexp.set_field(&self.heap, 1, ((number + 1) << 8 | u32::from(flags.bits())) as i32);
+        self.note_pattern(regexp, number);
         Ok(number)
     }
 

@@ -28,7 +28,8 @@ pub trait External: Any {
 pub(crate) struct SideTable {
     attached: Vec<Option<(Object, Box<dyn External>)>>,
     free: Vec<u32>,
-    states: FxHashMap<TypeId, Box<dyn External>>,
+    /// There are so few that a scan is quicker than hashing.
+    states: Vec<(TypeId, Box<dyn External>)>,
 }
 
 impl SideTable {
@@ -40,7 +41,7 @@ impl SideTable {
     ) {
         let mut waiting = FxHashMap::<Value, smallvec::SmallVec<[Value; 1]>>::default();
         let mut unreached: Vec<_> = self.attached.iter().flatten().collect();
-        let mut reached: Vec<&dyn External> = self.states.values().map(Box::as_ref).collect();
+        let mut reached: Vec<&dyn External> = self.states.iter().map(|(_, state)| state.as_ref()).collect();
         let mut by_owner = FxHashMap::<Value, smallvec::SmallVec<[&dyn External; 1]>>::default();
         for round in 0.. {
             for external in reached.drain(..) {
@@ -80,7 +81,12 @@ impl SideTable {
                 self.free.push(index as u32);
             }
         }
-        let live = self.attached.iter_mut().flatten().map(|(_, data)| data).chain(self.states.values_mut());
+        let live = self
+            .attached
+            .iter_mut()
+            .flatten()
+            .map(|(_, data)| data)
+            .chain(self.states.iter_mut().map(|(_, state)| state));
         live.map(|data| (data.sweep(marker), data.size()).1).sum()
     }
 }
@@ -108,7 +114,12 @@ impl Vm {
     /// The VM's one `T`, which is made at its first use and is a root.
     #[inline]
     pub fn state<T: External + Default>(&mut self) -> &mut T {
-        let state = self.side_table.states.entry(TypeId::of::<T>()).or_insert_with(|| Box::new(T::default()));
-        (state.as_mut() as &mut dyn Any).downcast_mut().expect("the key is its type")
+        let states = &mut self.side_table.states;
+        let index = states.iter().position(|(id, _)| *id == TypeId::of::<T>()).unwrap_or_else(|| {
+            states.push((TypeId::of::<T>(), Box::new(T::default())));
+            states.len() - 1
+        });
+        // SAFETY: each state is stored beside the id of its own type.
+        unsafe { &mut *(&raw mut *states[index].1).cast::<T>() }
     }
 }

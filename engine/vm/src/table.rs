@@ -33,6 +33,7 @@ impl Entry {
     const ATTRIBUTE_SHIFT: u32 = 26;
     const NEXT: u32 = (1 << Self::ATTRIBUTE_SHIFT) - 1;
 
+    #[inline]
     pub fn attributes(self) -> Attributes {
         Attributes::from_bits_truncate((self.link >> Self::ATTRIBUTE_SHIFT) as u8)
     }
@@ -46,6 +47,7 @@ impl Entry {
 pub struct Table(Cell);
 
 impl From<Table> for Value {
+    #[inline]
     fn from(table: Table) -> Value {
         table.0.into()
     }
@@ -97,8 +99,15 @@ impl Table {
         self.count(LIVE)
     }
 
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.len() == 0
+    }
+
+    /// How many entries have been removed from this table.
+    #[inline]
+    pub(crate) fn removed(self) -> usize {
+        self.count(USED) - self.len()
     }
 
     /// Counts a read, and gives the number of them since an entry was last added or removed.
@@ -235,16 +244,29 @@ impl Table {
     }
 
     /// For code that does not change the table meanwhile.
+    #[inline]
     pub fn entries(self) -> impl Iterator<Item = (usize, Entry)> {
-        std::iter::successors(self.next_live(0), move |&index| self.next_live(index + 1))
-            .map(move |index| (index, self.entry(index)))
+        let all = (self.count(FIRST_LIVE)..self.count(USED)).map(move |index| (index, self.entry(index)));
+        all.filter(|(_, entry)| !entry.key.is_empty())
+    }
+
+    #[inline(always)]
+    fn successor(self) -> Option<Table> {
+        // SAFETY: every table has this field.
+        Table::from_value(unsafe { self.0.read(SUCCESSOR) })
+    }
+
+    /// The entry at `index`, if it is alive and the table has not been rebuilt.
+    #[inline(always)]
+    pub fn current_entry(self, index: usize) -> Option<Entry> {
+        let is_current = index < self.count(USED) && self.successor().is_none();
+        is_current.then(|| self.entry(index)).filter(|entry| !entry.key.is_empty())
     }
 
     /// Where an iterator that was at `index` of this table is now.
     #[inline]
     pub fn follow(mut self, mut index: usize) -> (Table, usize) {
-        // SAFETY: every table has this field.
-        while let Some(successor) = Table::from_value(unsafe { self.0.read(SUCCESSOR) }) {
+        while let Some(successor) = self.successor() {
             index = self.entries().take_while(|&(before, _)| before < index).count();
             self = successor;
         }

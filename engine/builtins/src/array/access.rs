@@ -26,6 +26,18 @@ pub fn dense_array(vm: &Vm, value: Value) -> Option<Object> {
     value.as_kind(Kind::Array).filter(|_| vm.is_intact(Fuse::ArraysInheritNoElements))
 }
 
+/// An element of a frozen or sealed array, whose table is in the order of the indices unless it began with holes.
+#[inline(always)]
+pub fn element_in_order(table: thermos_vm::Table, index: u64) -> Option<Value> {
+    let entry = table.current_entry(index as usize).filter(|entry| u64::from(entry.hash) == index)?;
+    Attributes::DATA.contains(entry.attributes()).then_some(entry.value)
+}
+
+#[inline(always)]
+pub fn slow_array_table(vm: &Vm, object: Object) -> Option<thermos_vm::Table> {
+    (object.kind() == Kind::SlowArray).then(|| vm.sparse_elements(object))?
+}
+
 /// `HasProperty`, then `Get`.
 pub fn get_if_present(vm: &mut Vm, object: Object, index: u64) -> JsResult<Option<Value>> {
     if let Some(value) = vm.dense_elements(object).get(index as usize).and_then(|value| value.present()) {
@@ -57,6 +69,9 @@ fn search_present(
     rest: &mut Range<u64>,
     backwards: bool,
 ) -> JsResult<Option<(u64, Value)>> {
+    if let Some(value) = slow_array_table(vm, object).and_then(|table| element_in_order(table, index)) {
+        return Ok(Some((index, value)));
+    }
     // Probing one by one goes on only until it has cost as much as a look at every element would.
     let stored = |vm: &Vm| vm.sparse_elements(object).map_or(vm.dense_elements(object).len(), |table| table.len());
     let mut patience = 16 + stored(vm);
@@ -93,8 +108,12 @@ pub fn set_element(vm: &mut Vm, object: Object, index: u64, value: Value) -> JsR
     vm.set(object, key, value)
 }
 
-#[inline]
+#[inline(always)]
 pub fn create_element(vm: &mut Vm, object: Object, index: u64, value: Value) -> JsResult<()> {
+    if object.kind() == Kind::Array && index < vm.dense_elements(object).len() as u64 {
+        vm.set_dense_element(object, index as usize, value);
+        return Ok(());
+    }
     let key = vm.index_key(index);
     vm.create_data_property(object, key, value)
 }

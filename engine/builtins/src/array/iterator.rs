@@ -31,6 +31,14 @@ fn next(vm: &mut Vm, this: Value, _: Args) -> JsResult {
 
 fn step(vm: &mut Vm, iterator: Object) -> JsResult<Option<Value>> {
     let Some(source) = iterator.field(SOURCE).as_object() else { return Ok(None) };
+    let part = Part::from_field(iterator.field(PART));
+    if source.kind() == Kind::Array
+        && let Some(index) = iterator.field(INDEX).as_int()
+        && let Some(value) = vm.dense_elements(source).get(index as usize).and_then(|value| value.present())
+    {
+        iterator.set_field(&vm.heap, INDEX, index as u32 + 1);
+        return Ok(Some(part.select(vm, index.into(), value)));
+    }
     let index = iterator.field(INDEX).as_number().expect("the field is a number") as u64;
     let length = match thermos_vm::View::typed_array(source).map(|array| array.checked_length()) {
         Some(Some(length)) => length as u64,
@@ -44,7 +52,6 @@ fn step(vm: &mut Vm, iterator: Object) -> JsResult<Option<Value>> {
         return Ok(None);
     }
     iterator.set_field(&vm.heap, INDEX, index + 1);
-    let part = Part::from_field(iterator.field(PART));
     let value = if part == Part::Keys { Value::UNDEFINED } else { vm.get_index(source, index)? };
     Ok(Some(part.select(vm, index.into(), value)))
 }

@@ -140,6 +140,14 @@ fn from(vm: &mut Vm, this: Value, args: Args) -> JsResult {
     {
         return Ok(copy::without_holes(vm, array).into());
     }
+    if mapper.is_none()
+        && vm.is_intrinsic(this, Intrinsic::Array)
+        && let Some(set) = vm.iterable_collection(items, Kind::Set)
+    {
+        let array = vm.new_array(&[]);
+        vm.append_set(array, set);
+        return Ok(array.into());
+    }
     if items.is_nullish() {
         return Err(vm.not_iterable(items));
     }

@@ -258,14 +258,19 @@ fn sort_numerically(vm: &mut Vm, array: View) {
             key(u64::from_le_bytes(top_aligned))
         });
     }
+    fn sort_any(bytes: &mut [u8], shift: usize, key: impl Fn(u64) -> u64) {
+        [sort::<1>, sort::<2>, sort::<4>, sort::<8>][shift](bytes, key);
+    }
     const SIGN: u64 = 1 << 63;
     let element_type = array.element_type();
+    if !element_type.is_float() {
+        let flipped = if element_type.is_signed() { SIGN } else { 0 };
+        return sort_any(array.bytes_mut(vm), element_type.shift(), move |bits| bits ^ flipped);
+    }
     let infinity = element_type.encode_number(f64::INFINITY) << (64 - 8 * element_type.size());
-    let key = |bits: u64| match element_type.is_float() {
-        true if bits & !SIGN > infinity => u64::MAX,
-        true if bits & SIGN != 0 => !bits,
-        false if !element_type.is_signed() => bits,
+    sort_any(array.bytes_mut(vm), element_type.shift(), move |bits| match bits {
+        _ if bits & !SIGN > infinity => u64::MAX,
+        SIGN.. => !bits,
         _ => bits ^ SIGN,
-    };
-    [sort::<1>, sort::<2>, sort::<4>, sort::<8>][element_type.shift()](array.bytes_mut(vm), key);
+    });
 }

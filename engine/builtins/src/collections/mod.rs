@@ -44,9 +44,7 @@ fn construct(vm: &mut Vm, args: Args, kind: Kind, prototype: Intrinsic) -> JsRes
         return Err(type_error_with(vm, &message, collection));
     }
     let is_built_in = kind == Kind::Map && Known::MapSet.is(adder) || kind == Kind::Set && Known::SetAdd.is(adder);
-    if is_built_in
-        && let Some(original) = items.as_kind(kind).filter(|&original| iterates_plainly(vm, original, prototype))
-    {
+    if is_built_in && let Some(original) = vm.iterable_collection(items, kind) {
         copy_entries(vm, original, collection);
         return Ok(collection.into());
     }
@@ -58,14 +56,6 @@ fn construct(vm: &mut Vm, args: Args, kind: Kind, prototype: Intrinsic) -> JsRes
         }
     })?;
     Ok(collection.into())
-}
-
-/// Whether iterating over a Map or a Set only reads its entries.
-fn iterates_plainly(vm: &Vm, collection: Object, prototype: Intrinsic) -> bool {
-    let has_own_properties = vm.shapes.get(collection.shape()).count() > 0 || vm.dictionary(collection).is_some();
-    vm.is_intact(Fuse::CollectionIteration)
-        && !has_own_properties
-        && vm.is_intrinsic(collection.prototype(&vm.heap), prototype)
 }
 
 /// Gives an empty collection the entries of another.
@@ -153,11 +143,19 @@ fn iterate<const KIND: u8>(vm: &mut Vm, this: Value, args: Args, part: Part) -> 
 
 fn step(vm: &mut Vm, iterator: Object) -> JsResult<Option<Value>> {
     let (source, index) = (iterator.field(SOURCE), iterator.field(INDEX).bits() as u32 as usize);
-    let mut cursor = source.as_object().map_or(Cursor { table: Table::from_value(source), index }, Cursor::new);
-    let entry = cursor.next();
-    iterator.set_field(&vm.heap, SOURCE, entry.and(cursor.table).map_or(Value::UNDEFINED, Value::from));
-    iterator.set_field(&vm.heap, INDEX, cursor.index as i32);
-    Ok(entry.map(|(key, value)| Part::from_field(iterator.field(PART)).select(vm, key, value)))
+    let table = Table::from_value(source);
+    let (key, value, index) = match table.and_then(|table| table.current_entry(index)) {
+        Some(entry) => (entry.key, entry.value, index + 1),
+        None => {
+            let mut cursor = source.as_object().map_or(Cursor { table, index }, Cursor::new);
+            let entry = cursor.next();
+            iterator.set_field(&vm.heap, SOURCE, entry.and(cursor.table).map_or(Value::UNDEFINED, Value::from));
+            let Some((key, value)) = entry else { return Ok(None) };
+            (key, value, cursor.index)
+        }
+    };
+    iterator.set_field(&vm.heap, INDEX, index as i32);
+    Ok(Some(Part::from_field(iterator.field(PART)).select(vm, key, value)))
 }
 
 fn next(vm: &mut Vm, this: Value, kind: Kind, method: &str) -> JsResult {

@@ -27,8 +27,13 @@ fn has_only_names(vm: &mut Vm, object: Object) -> bool {
 #[inline]
 pub fn key_array(vm: &mut Vm, value: Value, wanted: Wanted) -> JsResult {
     let object = vm.to_object(value)?;
+    let only_names = has_only_names(vm, object);
+    if only_names && wanted == Wanted::EnumerableStrings {
+        let names = vm.enumerable_names(object);
+        return Ok(vm.new_array(names.values()).into());
+    }
     let keys = vm.new_array_with_room(if wanted == Wanted::Symbols { 0 } else { estimate_count(vm, object) });
-    if has_only_names(vm, object) {
+    if only_names {
         push_names(vm, object, wanted, keys);
         return Ok(keys.into());
     }
@@ -43,26 +48,25 @@ pub fn key_array(vm: &mut Vm, value: Value, wanted: Wanted) -> JsResult {
     Ok(keys.into())
 }
 
+/// All strings, or all symbols.
 #[inline]
 fn push_names(vm: &mut Vm, object: Object, wanted: Wanted, keys: Object) {
-    let push = |vm: &mut Vm, key: Value, attributes: Attributes| {
+    let push = |vm: &mut Vm, key: Value| {
         let is_wanted = match key.as_symbol() {
             Some(symbol) => wanted == Wanted::Symbols && symbol.kind() != thermos_vm::SymbolKind::Private,
-            None => {
-                wanted == Wanted::Strings || wanted != Wanted::Symbols && attributes.contains(Attributes::ENUMERABLE)
-            }
+            None => wanted == Wanted::Strings,
         };
         if is_wanted {
             vm.push_element(keys, key);
         }
     };
     if let Some(table) = vm.dictionary(object) {
-        return table.entries().for_each(|(_, entry)| push(vm, entry.key, entry.attributes()));
+        return table.entries().for_each(|(_, entry)| push(vm, entry.key));
     }
     for position in 0..vm.shapes.get(object.shape()).count() {
         let entry = vm.shapes.entries(object.shape())[position];
         let key = vm.atom_value(entry.name());
-        push(vm, key, entry.attributes());
+        push(vm, key);
     }
 }
 

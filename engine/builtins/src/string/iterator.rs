@@ -1,6 +1,6 @@
 //! Iterating over the code points of a string.
 
-use thermos_vm::{Args, Intrinsic, JsResult, Kind, Known, Object, Value, Vm, names};
+use thermos_vm::{Args, Intrinsic, JsResult, Kind, Known, Object, Text, Value, Vm, names};
 
 use crate::support::step_result;
 
@@ -36,6 +36,10 @@ fn step(vm: &mut Vm, iterator: Object) -> JsResult<Option<Value>> {
     let at = iterator.field(POSITION).as_int().unwrap_or_default() as usize;
     let Some(string) = iterator.field(STRING).as_string().filter(|string| at < string.len()) else { return Ok(None) };
     let text = vm.text(string);
+    if let Text::Latin1(bytes) = text {
+        iterator.set_field(&vm.heap, POSITION, at as i32 + 1);
+        return Ok(Some(vm.character_string(bytes[at].into()).into()));
+    }
     let end = at + 1 + usize::from(text.code_point_at(at) > 0xffff);
     iterator.set_field(&vm.heap, POSITION, end);
     Ok(Some(vm.string_from(text.slice(at..end)).into()))

@@ -145,8 +145,11 @@ pub(super) fn split(vm: &mut Vm, this: Value, args: Args) -> JsResult {
     let (string, mut pieces) = (vm.to_string(this)?, Pieces::new(vm, limit)?);
     let separator = vm.to_string(pattern)?;
     if separator.is_empty() {
-        for at in 0..string.len().min(pieces.room as usize) {
-            pieces.push_part(vm, string, at..at + 1);
+        let (text, count) = (vm.text(string), string.len().min(pieces.room as usize));
+        vm.resize_array(pieces.array, count);
+        for at in 0..count {
+            let character = vm.character_string(text.at(at));
+            vm.set_dense_element(pieces.array, at, character.into());
         }
         return Ok(pieces.into());
     }

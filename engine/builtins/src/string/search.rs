@@ -8,6 +8,9 @@ use super::{this_string, to_position};
 use crate::regexp::is_regexp;
 use crate::support::type_error_in;
 
+/// Up to this length, trying each place is quicker than preparing a search.
+const SHORT: usize = 16;
+
 /// Gives `search` the memory of both texts in the width of the haystack. A needle that cannot have it is not found.
 #[inline]
 fn in_same_width(haystack: Text, needle: Text, search: impl FnOnce(&[u8], &[u8]) -> Option<usize>) -> Option<usize> {
@@ -29,6 +32,10 @@ fn in_same_width(haystack: Text, needle: Text, search: impl FnOnce(&[u8], &[u8])
 pub(super) fn find(haystack: Text, needle: Text, from: usize) -> Option<usize> {
     let rest = (from <= haystack.len()).then(|| haystack.slice(from..haystack.len()))?;
     let found = match (rest, needle.len()) {
+        (Text::Latin1(bytes), 1..) if bytes.len() <= SHORT => {
+            let (first, last_start) = (needle.at(0), bytes.len().checked_sub(needle.len())?);
+            (0..=last_start).find(|&at| u16::from(bytes[at]) == first && rest.slice(at..at + needle.len()) == needle)
+        }
         (Text::Latin1(bytes), 1) => memchr::memchr(needle.at(0).try_into().ok()?, bytes),
         (Text::Latin1(_), _) => in_same_width(rest, needle, memmem::find),
         (Text::Utf16(units), 1) => {
@@ -82,7 +89,7 @@ pub(super) fn last_index_of(vm: &mut Vm, this: Value, args: Args) -> JsResult {
 }
 
 /// The receiver and the first argument, which may not be a RegExp.
-#[inline]
+#[inline(always)]
 fn string_and_needle(vm: &mut Vm, this: Value, args: Args) -> JsResult<(JsString, JsString)> {
     let string = this_string(vm, this, args)?;
     if args.get(0).is_object() && is_regexp(vm, args.get(0))? {

@@ -100,6 +100,11 @@ pub(super) fn locale_compare(vm: &mut Vm, this: Value, args: Args) -> JsResult {
     let (a, b) = (this_string(vm, this, args)?, vm.to_string(args.get(0))?);
     let configured;
     let collator = if args.get(1).is_undefined() && args.get(2).is_undefined() {
+        if let (Text::Latin1(a), Text::Latin1(b)) = (vm.text(a), vm.text(b))
+            && let Some(order) = super::ascii_order::compare(a, b)
+        {
+            return Ok(Value::int(order as i32));
+        }
         &const { CollatorBorrowed::new_root(CollatorOptions::default()) }
     } else {
         configured = configure(vm, args.get(1), args.get(2))?;

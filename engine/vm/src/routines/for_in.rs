@@ -1,11 +1,11 @@
 //! `for`-`in`. The keys of an ordinary object are those of its shape, and are listed once for all objects of it.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use thermos_heap::{Marker, Object, ShapeWord, Storage, Value};
+use rustc_hash::FxHashSet;
+use thermos_heap::{Kind, Object, Storage, Value};
 
-use crate::{Attributes, External, JsResult, List, ShapeFlags, Vm};
+use crate::{JsResult, List, ShapeFlags, Vm};
 
-/// The slots of a loop's state, which machine code reads too.
+/// The slots of a loop's state, which machine code reads too. From `SHAPE` on, they are a `layout_mark`.
 pub const OBJECT: usize = 0;
 pub const KEYS: usize = 1;
 pub const POSITION: usize = 2;
@@ -16,64 +16,57 @@ pub const SHAPE: usize = 3;
 /// A chain of proxies can be endless. This is V8's limit.
 const MAX_PROXIES: usize = 100 * 1024;
 
-/// The enumerable string keys of shapes. A collection may free a shape's number, so it empties this.
-#[derive(Default)]
-struct KeyLists(FxHashMap<ShapeWord, Storage>);
-
-impl External for KeyLists {
-    fn sweep(&mut self, _: &Marker) {
-        self.0.clear();
-    }
-}
-
-fn shape_value(object: Object) -> Value {
-    Value::int(object.shape().0 as i32)
-}
-
 impl Vm {
+    /// The shape, or else the dictionary and how many keys that has lost. Deleting a key changes it.
+    #[inline(always)]
+    fn layout_mark(&self, object: Object) -> [Value; 3] {
+        match self.dictionary(object) {
+            Some(table) => [Value::UNDEFINED, table.into(), Value::int(table.removed() as i32)],
+            None => [Value::int(object.shape().0 as i32), Value::UNDEFINED, Value::UNDEFINED],
+        }
+    }
+
     pub(super) fn for_in_open(&mut self, subject: Value) -> JsResult<Storage> {
-        let (object, keys, shape) = match subject.as_object() {
-            Some(object) if self.is_described_by_shape(object) && self.inherits_no_key(object) => {
-                (subject, self.keys_of_shape(object.shape()), shape_value(object))
+        let (object, keys, [shape, table, removed]) = match subject.as_object() {
+            Some(object)
+                if object.kind() == Kind::Object && !self.may_have_elements(object) && self.inherits_no_key(object) =>
+            {
+                (subject, self.enumerable_names(object), self.layout_mark(object))
             }
-            _ if subject.is_nullish() => (subject, self.new_storage(0), Value::UNDEFINED),
+            _ if subject.is_nullish() => (subject, self.new_storage(0), [Value::UNDEFINED; 3]),
             _ => {
                 let object = self.to_object(subject)?;
-                (object.into(), self.keys_of_chain(object)?, Value::UNDEFINED)
+                (object.into(), self.keys_of_chain(object)?, [Value::UNDEFINED; 3])
             }
         };
-        Ok(self.storage_from(&[object, keys.into(), Value::int(0), shape]))
+        Ok(self.storage_from(&[object, keys.into(), Value::int(0), shape, table, removed]))
     }
 
+    #[inline]
     pub(super) fn for_in_next(&mut self, state: Storage) -> JsResult {
+        if let [object, keys, position, shape, table, removed] = *state.values()
+            && object.as_object().is_some_and(|object| self.layout_mark(object) == [shape, table, removed])
+            && let (Some(keys), Some(position)) = (Storage::from_value(keys), position.as_int())
+        {
+            state.set(&self.heap, POSITION, position + 1);
+            return Ok(keys.values().get(position as usize).copied().unwrap_or(Value::UNDEFINED));
+        }
+        self.next_present_key(state)
+    }
+
+    #[inline(never)]
+    fn next_present_key(&mut self, state: Storage) -> JsResult {
         let (Some(object), Some(keys)) = (state.get(OBJECT).as_object(), Storage::from_value(state.get(KEYS))) else {
             return Ok(Value::UNDEFINED);
         };
         for position in state.get(POSITION).as_int().unwrap_or(0) as usize..keys.length() {
             state.set(&self.heap, POSITION, position + 1);
-            if state.get(SHAPE) == shape_value(object) {
-                return Ok(keys.get(position));
-            }
             let key = self.to_key(keys.get(position))?;
             if object.kind().is_proxy() || self.has_property(object, key)? {
                 return Ok(self.key_value(key));
             }
         }
         Ok(Value::UNDEFINED)
-    }
-
-    fn keys_of_shape(&mut self, shape: ShapeWord) -> Storage {
-        if let Some(&keys) = self.state::<KeyLists>().0.get(&shape) {
-            return keys;
-        }
-        let entries =
-            self.shapes.entries(shape).iter().filter(|entry| entry.attributes().contains(Attributes::ENUMERABLE));
-        let names = entries.map(|entry| entry.name()).filter(|&name| !self.atoms.is_symbol(name));
-        // The shape keeps these strings alive.
-        let keys: Vec<Value> = names.map(|name| self.atoms.string(name).into()).collect();
-        let keys = self.storage_from(&keys);
-        self.state::<KeyLists>().0.insert(shape, keys);
-        keys
     }
 
     /// Whether the prototypes have nothing to enumerate, found without running user code.
@@ -84,7 +77,7 @@ impl Vm {
             if is_dictionary
                 || prototype.kind().is_exotic()
                 || self.may_have_elements(prototype)
-                || self.keys_of_shape(prototype.shape()).length() > 0
+                || self.enumerable_names(prototype).length() > 0
             {
                 return false;
             }

@@ -4,6 +4,7 @@ mod bindings;
 mod classes;
 pub mod for_in;
 mod objects;
+mod shape_memos;
 
 use thermos_bytecode::Routine;
 use thermos_bytecode::wire::Wire;

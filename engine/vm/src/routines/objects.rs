@@ -1,8 +1,10 @@
 //! Routines for literals, spreading and destructuring.
 
+use smallvec::SmallVec;
 use thermos_frontend::tables::TemplateStrings;
 use thermos_heap::{Kind, Object, Value};
 
+use super::shape_memos::ShapeMemos;
 use crate::{Attributes, Integrity, Intrinsic, JsResult, Key, ShapeFlags, Text, Vm, names};
 
 impl Vm {
@@ -36,16 +38,19 @@ impl Vm {
             self.append(array, values);
             return Ok(());
         }
+        if let Some(set) = self.iterable_collection(iterable, Kind::Set) {
+            self.append_set(array, set);
+            return Ok(());
+        }
         let mut record = self.iterator_open(iterable)?;
         while let Some(value) = self.iterator_step(&mut record)? {
-            let length = array.array_length().unwrap_or(0);
-            self.create_data_property(array, Key::Index(length), value)?;
+            self.push_element(array, value);
         }
         Ok(())
     }
 
     /// Whether all own properties of the object are named, and are listed in its shape.
-    pub(super) fn is_described_by_shape(&self, object: Object) -> bool {
+    fn is_described_by_shape(&self, object: Object) -> bool {
         object.kind() == Kind::Object
             && !self.shape_flags(object).contains(ShapeFlags::DICTIONARY)
             && !self.may_have_elements(object)
@@ -57,8 +62,27 @@ impl Vm {
             return Ok(());
         }
         let source = self.to_object(source)?;
+        let shapes = (target.shape(), source.shape());
+        if excluded.is_empty()
+            && !self.may_have_elements(source)
+            && let Some(&copied) = self.state::<ShapeMemos>().copies.get(&shapes)
+        {
+            let row = self.shapes.get(source.shape());
+            let value = |position| self.slot_at(source, row.location(position), Attributes::DATA).value();
+            // The source keeps these alive.
+            let values: SmallVec<[Value; 16]> = (0..row.count()).map(value).collect();
+            self.set_shape(target, copied);
+            self.fill_properties(target, &values);
+            std::hint::black_box(source);
+            return Ok(());
+        }
         if self.has_only_data_by_string(source) {
-            return self.copy_by_shape(target, source, excluded);
+            self.copy_by_shape(target, source, excluded)?;
+            let [before, original, after] = [shapes.0, shapes.1, target.shape()].map(|shape| *self.shapes.get(shape));
+            if before.count() == 0 && after.count() == original.count() && after.flags().is_empty() {
+                self.state::<ShapeMemos>().copies.insert(shapes, target.shape());
+            }
+            return Ok(());
         }
         for &key in self.own_keys(source)?.iter() {
             let key = self.to_key(key)?;
@@ -91,7 +115,7 @@ impl Vm {
     }
 
     pub(super) fn rest_properties(&mut self, source: Value, excluded: Object) -> JsResult<Object> {
-        let mut keys = Vec::new();
+        let mut keys = SmallVec::<[Key; 8]>::new();
         for index in 0..self.elements_of(excluded).len() {
             let key = self.to_key(self.elements_of(excluded)[index])?;
             // The array keeps the atom alive.

@@ -2,6 +2,7 @@
 
 use thermos_heap::JsString;
 
+use super::text::copy_bytes;
 use crate::{JsResult, Text, Vm};
 
 /// Past [`JsString::MAX_LENGTH`] it stops growing, and `finish` throws.
@@ -42,11 +43,11 @@ impl StringBuilder {
         self.wide.truncate(length);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, unit: u16) {
         match u8::try_from(unit) {
             Ok(byte) if self.wide.is_empty() && self.narrow.len() < JsString::MAX_LENGTH => self.narrow.push(byte),
-            _ => self.push_text(Text::Utf16(&[unit])),
+            _ => self.grow_with(Text::Utf16(&[unit])),
         }
     }
 
@@ -62,8 +63,23 @@ impl StringBuilder {
         Text::with_str(text, |text| self.push_text(text));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_text(&mut self, text: Text) {
+        let length = self.narrow.len() + text.len();
+        match text {
+            // A wide builder has no narrow capacity.
+            Text::Latin1(bytes) if length <= self.narrow.capacity().min(JsString::MAX_LENGTH) => {
+                // SAFETY: the spare capacity has room for the bytes, which then fill the new length.
+                unsafe {
+                    copy_bytes(bytes, self.narrow.spare_capacity_mut().as_mut_ptr().cast());
+                    self.narrow.set_len(length);
+                }
+            }
+            _ => self.grow_with(text),
+        }
+    }
+
+    fn grow_with(&mut self, text: Text) {
         if self.len() + text.len() > JsString::MAX_LENGTH {
             self.too_long = true;
             return;

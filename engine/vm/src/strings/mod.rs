@@ -40,7 +40,7 @@ impl Vm {
         Text::with_str(text, |text| self.string_from(text))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn string_from(&mut self, text: Text) -> JsString {
         match text.len() {
             0 => self.empty_string(),
@@ -49,7 +49,7 @@ impl Vm {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn character_string(&mut self, unit: u16) -> JsString {
         match u8::try_from(unit) {
             Ok(code) => self.atoms.string(names::character(code)),

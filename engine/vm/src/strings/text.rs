@@ -47,6 +47,7 @@ impl<'a> Text<'a> {
         }
     }
 
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.len() == 0
     }
@@ -68,6 +69,7 @@ impl<'a> Text<'a> {
     }
 
     /// The code point that starts at `index`, which may be a lone surrogate.
+    #[inline]
     pub fn code_point_at(self, index: usize) -> u32 {
         match (self.at(index), self.get(index + 1)) {
             (lead @ 0xd800..0xdc00, Some(trail @ 0xdc00..0xe000)) => {
@@ -119,7 +121,7 @@ impl<'a> Text<'a> {
                 (Text::Utf16(units), false) => {
                     units.iter().enumerate().for_each(|(i, &unit)| (address as *mut u8).add(i).write(unit as u8));
                 }
-                _ => std::ptr::copy_nonoverlapping(self.bytes().as_ptr(), address as *mut u8, self.bytes().len()),
+                _ => copy_bytes(self.bytes(), address as *mut u8),
             }
         }
     }
@@ -149,15 +151,44 @@ impl<'a> Text<'a> {
     }
 
     /// WhiteSpace or LineTerminator.
+    #[inline]
     pub fn is_space(unit: u16) -> bool {
         matches!(unit, 9..=13 | 32 | 0xa0 | 0x1680 | 0x2000..=0x200a | 0x2028 | 0x2029 | 0x202f | 0x205f | 0x3000 | 0xfeff)
     }
 
     /// What is left without the space at the start, at the end, or both.
+    #[inline]
     pub fn trimmed_range(self, start: bool, end: bool) -> Range<usize> {
         let from = if start { self.units().take_while(|&unit| Self::is_space(unit)).count() } else { 0 };
         let rest = self.slice(from..self.len()).units().rev();
         from..self.len() - if end { rest.take_while(|&unit| Self::is_space(unit)).count() } else { 0 }
+    }
+}
+
+/// Most strings are so short that two overlapping moves are quicker than a call.
+///
+/// # Safety
+/// There must be room for the bytes at `to`, apart from where they are.
+#[inline(always)]
+pub(super) unsafe fn copy_bytes(bytes: &[u8], to: *mut u8) {
+    let (from, length) = (bytes.as_ptr(), bytes.len());
+    // SAFETY: the caller's promise, and each move lies within the length.
+    unsafe {
+        macro_rules! both_ends {
+            ($size:literal) => {{
+                to.copy_from_nonoverlapping(from, $size);
+                to.add(length - $size).copy_from_nonoverlapping(from.add(length - $size), $size);
+            }};
+        }
+        match length {
+            33.. => to.copy_from_nonoverlapping(from, length),
+            16.. => both_ends!(16),
+            8.. => both_ends!(8),
+            4.. => both_ends!(4),
+            2.. => both_ends!(2),
+            1 => to.write(*from),
+            0 => {}
+        }
     }
 }
 
@@ -171,7 +202,8 @@ impl PartialEq for Text<'_> {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
         match (*self, *other) {
-            (Text::Latin1(a), Text::Latin1(b)) => a == b,
+            // Most unequal texts differ at an end, which saves a call.
+            (Text::Latin1(a), Text::Latin1(b)) => a.last() == b.last() && a.first() == b.first() && a == b,
             (Text::Utf16(a), Text::Utf16(b)) => a == b,
             (Text::Latin1(a), Text::Utf16(b)) | (Text::Utf16(b), Text::Latin1(a)) => {
                 a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| u16::from(a) == b)
