@@ -65,3 +65,11 @@ const isShift = (n) => n < 200n && n > -200n;
 show("BigInt", digest(bigs.flatMap((a) => bigs.flatMap((b) =>
   [a + b, a - b, a * b, attempt(() => a / b), attempt(() => a % b), a & b, a | b, a ^ b, a - b === 0n, isShift(b) && [a << b, a >> b]]))));
 show("typed sort", [Int8Array, Uint16Array, Float64Array].map((type) => type.of(3, NaN, -1, 0, -0, -Infinity, 200).sort().join()));
+show("radix", [0, -0, 255, -255, 2 ** 32 - 1, 2 ** 32, 0.5].map((n) => [n.toString(2), n.toString(36)]));
+show("JSON integers", JSON.parse("[0,-0,7,-7,999999999,2147483648,9999999999,1e2]").map((n) => [n, 1 / n < 0]));
+show("char codes", [String.fromCharCode(), String.fromCharCode(65, 65602), String.fromCharCode(8364, "66", 67.5)]);
+
+for (const name of ["all", "allSettled", "any", "race"]) {
+  Promise[name]([Promise.reject("no"), Promise.resolve(1), 2]).then((value) => show(name, value), (reason) => show(name, { reason }));
+}
+Promise.resolve().then(() => show("tick", 1)).then(() => show("tick", 2)).then(() => show("tick", 3));

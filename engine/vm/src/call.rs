@@ -18,6 +18,15 @@ impl Vm {
         self.enter(callee, this, arguments, Value::UNDEFINED)
     }
 
+    /// [`Vm::call`] for a loop: the way into machine code is inlined, so that the arguments stay in registers.
+    #[inline(always)]
+    pub fn call_in_loop(&mut self, callee: Closure, this: Value, arguments: &[Value]) -> JsResult {
+        match self.entry_of(callee.function()).filter(|_| !callee.is_native() && self.realm_id().0 == 0) {
+            Some(entry) => self.call_machine(entry, callee, this, arguments, Value::UNDEFINED),
+            None => self.call(callee, this, arguments),
+        }
+    }
+
     /// `new callee(...arguments)`
     pub fn construct(&mut self, callee: impl Into<Value>, arguments: &[Value]) -> JsResult<Object> {
         let callee = callee.into();

@@ -103,7 +103,7 @@ impl Vm {
     }
 
     /// The shape of a RegExp that has no property but `lastIndex`.
-    #[inline]
+    #[inline(always)]
     pub fn regexp_shape(&mut self) -> ShapeWord {
         self.patterns.shape.unwrap_or_else(|| {
             let root = self.shapes.root(Root::new(Kind::RegExp, 1));
@@ -250,7 +250,10 @@ impl Vm {
         if let Some(groups) = found {
             let last = &mut self.patterns.last;
             (last.subject, last.input) = (Some(subject), None);
-            groups.clone_into(&mut last.groups);
+            match (groups, &mut last.groups[..]) {
+                (&[start, end], [old_start, old_end]) => (*old_start, *old_end) = (start, end),
+                _ => groups.clone_into(&mut last.groups),
+            }
         }
         Ok(found.is_some())
     }

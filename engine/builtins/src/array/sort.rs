@@ -22,7 +22,7 @@ pub fn sort_by_function(vm: &mut Vm, list: &mut List, count: usize, function: Cl
     // The list keeps the values alive while their copies are moved about.
     let mut values = SmallVec::<[Value; 32]>::from_slice(&list[..count]);
     timsort(&mut values, |a, b| {
-        let order = vm.call(function, Value::UNDEFINED, &[a, b])?;
+        let order = vm.call_in_loop(function, Value::UNDEFINED, &[a, b])?;
         Ok(vm.to_number(order)? < 0.0)
     })?;
     values.iter().enumerate().for_each(|(index, &value)| list.set(vm, index, value));

@@ -45,7 +45,7 @@ impl Visit {
 
     #[inline(always)]
     pub fn call(&self, vm: &mut Vm, index: u64, value: Value) -> JsResult {
-        vm.call(self.function, self.this, &[value, index.into(), self.object.into()])
+        vm.call_in_loop(self.function, self.this, &[value, index.into(), self.object.into()])
     }
 
     /// Gives `take` each index, its element and the function's result, for as long as it returns true.
@@ -115,7 +115,7 @@ pub fn reduce<A: ArrayLike, const RIGHT: bool>(vm: &mut Vm, this: Value, args: A
         (_, total) = first.ok_or_else(|| vm.type_error("Reduce of empty array with no initial value"))?;
     }
     while let Some((index, value)) = A::next::<RIGHT>(vm, object, &mut rest)? {
-        total = vm.call(function, Value::UNDEFINED, &[total, value, index.into(), object.into()])?;
+        total = vm.call_in_loop(function, Value::UNDEFINED, &[total, value, index.into(), object.into()])?;
     }
     Ok(total)
 }

@@ -124,7 +124,7 @@ fn size<const KIND: u8>(vm: &mut Vm, this: Value, args: Args) -> JsResult {
 fn for_each<const KIND: u8>(vm: &mut Vm, this: Value, args: Args) -> JsResult {
     let (collection, function) = (this_collection::<KIND>(vm, this, args)?, callback(vm, args.get(0))?);
     for (key, value) in Cursor::new(collection) {
-        vm.call(function, args.get(1), &[value, key, this])?;
+        vm.call_in_loop(function, args.get(1), &[value, key, this])?;
     }
     Ok(Value::UNDEFINED)
 }

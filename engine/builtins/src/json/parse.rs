@@ -294,6 +294,8 @@ impl<'a, U: Unit> Parser<'a, U> {
         if self.eat(b'e') || self.eat(b'E') {
             _ = self.eat(b'+') || self.eat(b'-');
             self.digits(0, "Exponent part is missing a number")?;
+        } else if self.at == point && self.at - start <= i32::MAX.ilog10() as usize && sign > 0.0 {
+            return Ok(Value::int(mantissa as i32));
         } else if self.at - start <= EXACT_DIGITS {
             // Both operands are exact, so the quotient is correctly rounded.
             let scale = 10i64.pow((self.at - point).saturating_sub(1) as u32);

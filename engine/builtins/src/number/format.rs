@@ -64,6 +64,15 @@ impl Decimal {
 
 /// The fraction gets as many digits as identify the number, and digits past the 53rd bit are zeros, as in V8.
 pub fn in_radix(number: f64, radix: u32) -> SmallVec<[u8; 64]> {
+    let character = |digit: u32| b"0123456789abcdefghijklmnopqrstuvwxyz"[digit as usize];
+    if f64::from(number as u32) == number {
+        let (mut digits, mut start, mut rest) = ([0; 32], 32, number as u32);
+        while rest > 0 || start == digits.len() {
+            start -= 1;
+            (digits[start], rest) = (character(rest % radix), rest / radix);
+        }
+        return SmallVec::from_slice(&digits[start..]);
+    }
     let (base, magnitude) = (f64::from(radix), number.abs());
     let (mut whole, mut fraction) = (magnitude.trunc(), magnitude.fract());
     let mut error = ((magnitude.next_up() - magnitude) / 2.0).max(f64::from_bits(1));
@@ -84,7 +93,6 @@ pub fn in_radix(number: f64, radix: u32) -> SmallVec<[u8; 64]> {
             break;
         }
     }
-    let character = |digit: u32| b"0123456789abcdefghijklmnopqrstuvwxyz"[digit as usize];
     let mut text = SmallVec::new();
     while whole / base >= (1u64 << 53) as f64 {
         whole /= base;

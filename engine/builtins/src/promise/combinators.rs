@@ -52,10 +52,12 @@ fn subscribe(
     if !promise_resolve.is_callable() {
         return Err(vm.type_error("Promise resolve or reject function is not callable"));
     }
-    let mut index = 0u32;
+    let (mut index, is_built_in) = (0u32, vm.is_intrinsic(constructor, Intrinsic::Promise));
     vm.iterate(iterable, |vm, value| {
         vm.push_element(results_of(shared), Value::UNDEFINED);
-        let promise = vm.call(promise_resolve, constructor, &[value])?;
+        // The built-in `resolve` returns such a promise as it is, and no code can see the one that its `then` makes.
+        let plain = vm.plain_promise(value).filter(|_| is_built_in);
+        let promise = if plain.is_some() { value } else { vm.call(promise_resolve, constructor, &[value])? };
         let element = vm.storage_from(&[shared.into(), index.into()]);
         let mut function = |function: NativeFn| vm.new_callback(function, element);
         let handlers = match combinator {
@@ -69,7 +71,11 @@ fn subscribe(
         };
         count(vm, shared, 1);
         index += 1;
-        vm.invoke(promise, names::THEN, &handlers).map(drop)
+        match plain {
+            Some(promise) => vm.then(promise, handlers[0], handlers[1], None),
+            None => _ = vm.invoke(promise, names::THEN, &handlers)?,
+        }
+        Ok(())
     })?;
     match combinator {
         _ if !count(vm, shared, -1) => Ok(()),

@@ -125,11 +125,11 @@ fn from_char_code(vm: &mut Vm, _: Value, args: Args) -> JsResult {
         let unit = vm.to_int32(code)? as u16;
         return Ok(vm.character_string(unit).into());
     }
-    let mut out = StringBuilder::with_capacity(args.len());
-    for &code in args.iter() {
-        out.push(vm.to_int32(code)? as u16);
+    let mut units = vec![0; args.len()];
+    for (unit, &code) in units.iter_mut().zip(args.iter()) {
+        *unit = vm.to_int32(code)? as u16;
     }
-    Ok(out.finish(vm)?.into())
+    Ok(vm.string_from(thermos_vm::Text::Utf16(&units)).into())
 }
 
 /// <https://tc39.es/ecma262/#sec-string.fromcodepoint>

@@ -34,6 +34,7 @@ impl StringBuilder {
     }
 
     /// Whether `finish` will throw, so that a long loop can stop early.
+    #[inline]
     pub fn is_too_long(&self) -> bool {
         self.too_long
     }
@@ -47,6 +48,7 @@ impl StringBuilder {
     pub fn push(&mut self, unit: u16) {
         match u8::try_from(unit) {
             Ok(byte) if self.wide.is_empty() && self.narrow.len() < JsString::MAX_LENGTH => self.narrow.push(byte),
+            _ if (1..JsString::MAX_LENGTH).contains(&self.wide.len()) => self.wide.push(unit),
             _ => self.grow_with(Text::Utf16(&[unit])),
         }
     }

@@ -87,6 +87,7 @@ impl<'a> Text<'a> {
         }
     }
 
+    #[inline]
     pub fn units(self) -> impl DoubleEndedIterator<Item = u16> + ExactSizeIterator + Clone + 'a {
         (0..self.len()).map(move |index| self.at(index))
     }
