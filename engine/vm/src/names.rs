@@ -34,6 +34,7 @@ names! {
         BIGINT = "bigint",
         BOOLEAN = "boolean",
         BOUND_PREFIX = "bound ",
+        MINUS_ONE = "-1",
         CALLEE = "callee",
         CAUSE = "cause",
         CODE = "code",

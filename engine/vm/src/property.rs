@@ -211,6 +211,10 @@ impl Vm {
     }
 
     fn other_to_key(&mut self, value: Value) -> JsResult<Key> {
+        // What `list[list.length - 1]` asks of an empty list.
+        if value == Value::int(-1) {
+            return Ok(Key::Name(crate::names::MINUS_ONE));
+        }
         let primitive = self.to_primitive(value, Hint::String)?;
         if let Some(symbol) = primitive.as_symbol() {
             return Ok(Key::Name(symbol.atom()));

@@ -118,7 +118,7 @@ impl Builder<'_, '_> {
                 let is_number = self.is(value, if types.contains(Types::DOUBLE) { Types::NUMBER } else { Types::INT });
                 let oddball = |builder: &mut Self| {
                     let tagged = builder.expect(value, Types::BOOLEAN | Types::NULLISH)?;
-                    let inputs = [builder.has_bits(tagged, Value::TRUE.bits()), builder.int(1), builder.int(0)];
+                    let inputs = [builder.equals_bits(tagged, Value::TRUE.bits()), builder.int(1), builder.int(0)];
                     Ok(builder.add_int(Op::Select, &inputs))
                 };
                 self.choose(is_number, |builder| builder.truncate(value, (types & Types::NUMBER) | Types::INT), oddball)

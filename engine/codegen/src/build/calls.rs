@@ -7,7 +7,7 @@ use thermos_bytecode::{Collect, FunctionFlags, FunctionId, Out, Reg};
 use thermos_vm::feedback::Target;
 use thermos_vm::machine::metadata::Recipe;
 use thermos_vm::machine::{REGISTER_ARGUMENTS, reads_argument_count};
-use thermos_vm::{Closure, Core, Helper, Known, Value, WORD, layout};
+use thermos_vm::{Arithmetic, Closure, Core, Helper, Known, Value, WORD, layout};
 
 use super::function::Function;
 use super::{Builder, Ended, Flow};
@@ -222,14 +222,16 @@ impl Builder<'_, '_> {
         let flags = self.load_int(callee, Closure::IDENTITY, Width::Byte);
         if !expects_native {
             // The interpreter throws the error, since it knows how the source spells the callee.
-            let is_constructor = self.has_bits(flags, FunctionFlags::CONSTRUCTOR.bits().into());
+            let mask = self.int(FunctionFlags::CONSTRUCTOR.bits().into());
+            let bit = self.add_int(Op::IntArithmetic(Arithmetic::BitAnd, None), &[flags, mask]);
+            let is_constructor = self.is_nonzero(bit);
             self.guard(is_constructor)?;
             let inputs =
                 [self.tagged(callee), self.tagged(new_target), self.spill(arguments), self.int(arguments.len() as i32)];
             return self.general(Helper::Construct, &inputs, Types::OBJECT);
         }
         let wanted = FunctionFlags::NATIVE | FunctionFlags::CONSTRUCTOR | FunctionFlags::TAKES_NEW_TARGET;
-        let is_native_constructor = self.has_bits(flags, wanted.bits().into());
+        let is_native_constructor = self.equals_bits(flags, wanted.bits().into());
         self.guard(is_native_constructor)?;
         let this = self.constant(Value::UNDEFINED);
         self.emit_call(None, Passed { callee, this, arguments, new_target: Some(new_target) }, Types::OBJECT)

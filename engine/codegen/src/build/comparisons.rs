@@ -44,7 +44,7 @@ impl Builder<'_, '_> {
             return is_of_type;
         }
         let value = self.tagged(value);
-        self.has_bits(value, Value::bool(question == Question::True).bits())
+        self.equals_bits(value, Value::bool(question == Question::True).bits())
     }
 
     pub(super) fn equals_int(&mut self, value: NodeId, int: i32) -> Flow<NodeId> {
@@ -53,14 +53,14 @@ impl Builder<'_, '_> {
             return Ok(self.boolean(false));
         }
         if types == Types::INT {
-            return self.expect_int(value).map(|value| self.has_bits(value, int as u32 as u64));
+            return self.expect_int(value).map(|value| self.equals_bits(value, int as u32 as u64));
         }
         if self.rep(value) == Rep::Double {
             let other = self.add_double(Op::Constant(f64::from(int).to_bits()), &[]);
             return Ok(self.test(Test::Doubles(Relation::StrictEqual), &[value, other]));
         }
         let value = self.tagged(value);
-        let equal = self.has_bits(value, Value::int(int).bits());
+        let equal = self.equals_bits(value, Value::int(int).bits());
         if int != 0 || !types.contains(Types::DOUBLE) {
             return Ok(equal);
         }
@@ -129,7 +129,7 @@ impl Builder<'_, '_> {
     /// Asks a helper about two values.
     pub(super) fn general_test(&mut self, helper: Helper, before: &[NodeId], a: NodeId, b: NodeId) -> Flow<NodeId> {
         let inputs = [before, &[self.tagged(a), self.tagged(b)]].concat();
-        self.general(helper, &inputs, Types::BOOLEAN).map(|answer| self.has_bits(answer, Value::TRUE.bits()))
+        self.general(helper, &inputs, Types::BOOLEAN).map(|answer| self.equals_bits(answer, Value::TRUE.bits()))
     }
 
     fn compare_numbers(&mut self, relation: Relation, a: NodeId, b: NodeId, types: Types) -> Flow<NodeId> {

@@ -112,7 +112,7 @@ impl Builder<'_, '_> {
         if !Types::from(observation.first()).is_within(wanted) {
             if table.kind == SwitchKind::Int && self.types(value).contains(Types::DOUBLE) {
                 let tagged = self.tagged(value);
-                let is_negative_zero = self.has_bits(tagged, Value::NEGATIVE_ZERO.bits());
+                let is_negative_zero = self.equals_bits(tagged, Value::NEGATIVE_ZERO.bits());
                 self.guard_not(is_negative_zero)?;
             }
             let may_match = self.is(value, wanted);

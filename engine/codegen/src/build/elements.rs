@@ -99,7 +99,7 @@ impl Builder<'_, '_> {
         let is_same = if self.context.vm.atoms.is_symbol(seen.key) {
             let symbol = self.expect(key, Types::SYMBOL)?;
             let atom = self.add_int(Op::Fixed(at(JsString::ATOM, Width::Int)), &[symbol]);
-            self.has_bits(atom, seen.key.0.into())
+            self.equals_bits(atom, seen.key.0.into())
         } else {
             self.has_text(key, seen.key)
         };
@@ -134,7 +134,23 @@ impl Builder<'_, '_> {
         if kinds.contains(Elements::GENERIC) || seen.access.intersects(Access::GENERIC | Access::ACCESSOR) {
             return self.general(Helper::GetKeyed, &inputs, Types::VALUE);
         }
-        self.attempt(Helper::GetKeyedQuietly, &inputs, Types::VALUE)
+        let slowly = |builder: &mut Self| builder.attempt(Helper::GetKeyedQuietly, &inputs, Types::VALUE);
+        if !kinds.contains(Elements::ARRAY) || self.runs_seldom() {
+            return slowly(self);
+        }
+        let (none, is_int) = (self.constant(Value::EMPTY), self.is(key, Types::INT));
+        let of_array = |builder: &mut Self| {
+            let (index, (array, length)) = (builder.expect_int(key)?, builder.dense(inputs[0], Elements::ARRAY)?);
+            let is_within = builder.compare_bits(Order::Below, index, length);
+            builder.choose(is_within, |builder| Ok(builder.load_element(array, index)), |_| Ok(none))
+        };
+        let by_index = |builder: &mut Self| {
+            let is_array = builder.is_kind(inputs[0], Kind::Array)?;
+            builder.choose(is_array, of_array, |_| Ok(none))
+        };
+        let element = self.choose(is_int, by_index, |_| Ok(none))?;
+        let is_missing = self.is(element, Types::EMPTY);
+        self.choose(is_missing, slowly, |_| Ok(element))
     }
 
     /// The object, and how many dense elements it has.
@@ -326,7 +342,7 @@ impl Builder<'_, '_> {
         if !(self.guesses && is_array && (!may_miss || self.rely_on(Fuse::ArraysInheritNoElements)?)) {
             let inputs = [self.tagged(iterator), self.tagged(state)];
             let value = self.general(Helper::IteratorStep, &inputs, Types::VALUE)?;
-            let (state, is_done) = (self.second_result(), self.has_bits(value, NO_VALUE));
+            let (state, is_done) = (self.second_result(), self.equals_bits(value, NO_VALUE));
             self.define(next, state);
             self.set(dst, undefined);
             // The step has been taken, so neither way may be left to the interpreter from before it.

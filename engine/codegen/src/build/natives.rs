@@ -46,7 +46,7 @@ impl Builder<'_, '_> {
             Known::ObjectHasOwnProperty => {
                 let inputs = [self.tagged(this), self.tagged(a)];
                 self.attempt(Helper::HasOwnQuietly, &inputs, Types::BOOLEAN)
-                    .map(|answer| self.has_bits(answer, Value::TRUE.bits()))?
+                    .map(|answer| self.equals_bits(answer, Value::TRUE.bits()))?
             }
             Known::MapGet | Known::MapHas | Known::MapSet => self.collection(known, Kind::Map, this, a, b)?,
             Known::SetHas | Known::SetAdd => self.collection(known, Kind::Set, this, a, a)?,

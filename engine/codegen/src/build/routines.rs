@@ -27,7 +27,7 @@ impl Builder<'_, '_> {
         if routine != Routine::DisposeResources {
             return Ok(result);
         }
-        let inputs = [self.has_bits(result, NO_VALUE), self.constant(Value::EMPTY), result];
+        let inputs = [self.equals_bits(result, NO_VALUE), self.constant(Value::EMPTY), result];
         Ok(self.add(Op::Select, &inputs, Rep::Tagged, Types::all()))
     }
 

@@ -29,7 +29,7 @@ impl Builder<'_, '_> {
         }
         let (buffer, length) =
             (self.load(view, field(View::BUFFER), Types::PLAIN), self.view_field(view, View::LENGTH));
-        let tracks_length = self.has_bits(length, i32::MAX as u64);
+        let tracks_length = self.equals_bits(length, i32::MAX as u64);
         self.guard_not(tracks_length)?;
         let (end, size) = (self.view_field(view, View::END), self.load_int(buffer, field(Buffer::LENGTH), Width::Int));
         let fits = self.compare_bits(Order::LessOrEqual, end, size);
@@ -47,7 +47,7 @@ impl Builder<'_, '_> {
     fn typed_element(&mut self, receiver: NodeId, key: NodeId, element: ElementType) -> Flow<([NodeId; 2], NodeId)> {
         let (view, index) = (self.expect_kind(receiver, Kind::TypedArray)?, self.expect_int(key)?);
         let actual = self.view_field(view, View::TYPE);
-        let is_expected = self.has_bits(actual, element as u64);
+        let is_expected = self.equals_bits(actual, element as u64);
         self.guard(is_expected)?;
         let (data, length) = (self.view_data(view)?, self.view_field(view, View::LENGTH));
         Ok(([data, index], self.compare_bits(Order::Below, index, length)))

@@ -228,13 +228,13 @@ impl Builder<'_, '_> {
         })
     }
 
-    pub(super) fn has_bits(&mut self, node: NodeId, bits: u64) -> NodeId {
+    pub(super) fn equals_bits(&mut self, node: NodeId, bits: u64) -> NodeId {
         let constant = if self.rep(node) == Rep::Int { self.int(bits as i32) } else { self.word(bits) };
         self.compare_bits(Order::Equal, node, constant)
     }
 
     pub(super) fn is_nonzero(&mut self, node: NodeId) -> NodeId {
-        let is_zero = self.has_bits(node, 0);
+        let is_zero = self.equals_bits(node, 0);
         self.not(is_zero)
     }
 

@@ -98,16 +98,35 @@ const _: () = assert!(layout::SET_CACHE + SET_ENTRIES * size_of::<Entry>() <= la
 
 impl Vm {
     #[inline(always)]
+    fn entry(&self, (table, length): (usize, usize), header: Header, name: Atom) -> *mut Entry {
+        let hash = (header.0 ^ u64::from(name.0) << 20).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40;
+        self.table(table, hash as usize % length)
+    }
+
+    /// The value that a read gives, if the table knows it to be plain data.
+    #[inline(always)]
+    pub(super) fn remembered_value(&self, object: Object, name: Atom) -> Option<Value> {
+        // SAFETY: the entry is within the table, for which zeroes are valid entries.
+        let entry = unsafe { &*self.entry((layout::GET_CACHE, GET_ENTRIES), object.header(), name) };
+        (entry.header == object.header() && entry.name == name && entry.stamp == self.stamp_of(name)).then_some(())?;
+        let (Case { action, payload }, inline) = (entry.case, object.cell().address());
+        if action as u8 <= Action::Outline as u8 {
+            let base = std::hint::select_unpredictable(action == Action::Inline, inline, self.slots_address(object));
+            return Some(Slot { address: base + payload as u32 as usize, attributes: Attributes::DATA }.value());
+        }
+        matches!(action, Action::Inherited | Action::Absent).then(|| entry.case.value())
+    }
+
+    #[inline(always)]
     fn remembered(
         &mut self,
-        (table, length): (usize, usize),
+        table: (usize, usize),
         object: Object,
         name: Atom,
         resolve: fn(&mut Vm, Object, Atom) -> Option<Case>,
     ) -> Option<Case> {
         let header = object.header();
-        let hash = (header.0 ^ u64::from(name.0) << 20).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40;
-        let entry = self.table::<Entry>(table, hash as usize % length);
+        let entry = self.entry(table, header, name);
         // SAFETY: the index is within the table, for which zeroes are valid entries.
         unsafe {
             if (*entry).header == header && (*entry).name == name && (*entry).stamp == self.stamp_of(name) {

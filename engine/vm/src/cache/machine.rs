@@ -71,13 +71,18 @@ impl Vm {
     }
 
     /// `receiver[key]`, unless that takes user code or throws.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get_keyed_without_effects(&mut self, receiver: Value, key: Value) -> Option<Value> {
-        if let Some((object, index)) = receiver.as_object().zip(key.as_int())
-            && let Some(element) = self.dense_elements(object).get(index as usize).and_then(|element| element.present())
-        {
-            return Some(element);
-        }
+        // The common cases make no call, and so save no register.
+        let found = receiver.as_object().and_then(|object| match key.as_int() {
+            Some(index) => self.dense_elements(object).get(index as usize)?.present(),
+            None => self.remembered_value(object, Self::known_name(key)?),
+        });
+        found.or_else(|| self.search_keyed_without_effects(receiver, key))
+    }
+
+    #[inline(never)]
+    fn search_keyed_without_effects(&mut self, receiver: Value, key: Value) -> Option<Value> {
         // Most other keys are names that have been used before.
         if let Some((object, name)) = receiver.as_object().zip(Self::known_name(key)) {
             if let Some(slot) =

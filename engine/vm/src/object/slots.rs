@@ -136,7 +136,7 @@ impl Vm {
     }
 
     #[inline(always)]
-    fn slots_address(&self, object: Object) -> usize {
+    pub(crate) fn slots_address(&self, object: Object) -> usize {
         // SAFETY: every object has this field.
         self.heap.address_of(unsafe { object.cell().read(Object::SLOTS) })
     }
