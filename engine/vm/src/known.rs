@@ -24,8 +24,7 @@ macro_rules! known {
 
 known! {
     Bound FunctionCall FunctionApply FunctionHasInstance ReflectApply ReflectConstruct PrepareStackTrace
-    ObjectIs ArrayForEach ArrayMap ArrayFilter ArraySome ArrayEvery ArrayFind
-    ArrayIteratorNext MapIteratorNext SetIteratorNext StringIteratorNext GeneratorNext
+        ArrayIteratorNext MapIteratorNext SetIteratorNext StringIteratorNext GeneratorNext
 
     ObjectHasOwnProperty ArrayIsArray ArrayPush ArrayPop
     MapGet MapHas MapSet SetHas SetAdd

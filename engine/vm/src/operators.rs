@@ -179,6 +179,9 @@ impl Vm {
 
     /// <https://tc39.es/ecma262/#sec-islooselyequal>
     pub fn loose_equals(&mut self, a: Value, b: Value) -> JsResult<bool> {
+        if a == b || a.is_number() && b.is_number() {
+            return Ok(self.strict_equals(a, b));
+        }
         if a.is_nullish() || b.is_nullish() {
             return Ok(a.is_nullish() && b.is_nullish());
         }

@@ -29,7 +29,7 @@ pub fn build(vm: &mut Vm) -> Object {
             let (object, key) = (vm.to_object(args.get(0))?, vm.to_key(args.get(1))?);
             vm.has_own_property(object, key).map(Value::from)
         })
-        .known_method("is", 2, |vm, _, args| Ok(vm.same_value(args.get(0), args.get(1)).into()), Known::ObjectIs)
+        .method("is", 2, |vm, _, args| Ok(vm.same_value(args.get(0), args.get(1)).into()))
         .method("preventExtensions", 1, |vm, _, args| close(vm, args.get(0), None))
         .method("seal", 1, |vm, _, args| close(vm, args.get(0), Some(Integrity::Sealed)))
         .method("create", 2, create)

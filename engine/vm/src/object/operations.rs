@@ -201,6 +201,11 @@ impl Vm {
 
     #[inline]
     pub fn has_own_property(&mut self, object: Object, key: Key) -> JsResult<bool> {
+        if let Key::Name(name) = key
+            && let Some(case) = self.get_case(object, name)
+        {
+            return Ok(!case.action.depends_on_prototypes());
+        }
         Ok(self.get_own_property(object, key)?.is_some())
     }
 

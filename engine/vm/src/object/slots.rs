@@ -61,11 +61,6 @@ impl Vm {
     #[inline]
     pub fn header_for(&mut self, shape: ShapeWord, prototype: Option<Object>) -> Header {
         let Some(prototype) = prototype else { return Header::new(shape, 0) };
-        if shape.kind().is_array()
-            && self.heap.compress(prototype.cell().address()) != self.core.headers.array.prototype()
-        {
-            self.blow(crate::Fuse::PlainArrayChains);
-        }
         if !self.shape_flags(prototype).contains(ShapeFlags::PROTOTYPE) {
             self.make_prototype(prototype);
         } else if self.dictionary(prototype).is_some()
@@ -442,6 +437,9 @@ impl Vm {
     /// Writes the prototype with no checks.
     pub fn set_prototype_field(&mut self, object: Object, prototype: Option<Object>) {
         let compressed = self.header_for(object.shape(), prototype).prototype();
+        if object.kind().is_array() && compressed != self.core.headers.array.prototype() {
+            self.blow(crate::Fuse::PlainArrayChains);
+        }
         if self.shape_flags(object).contains(ShapeFlags::PROTOTYPE) {
             self.prototype_will_be_rebased(object);
         }
