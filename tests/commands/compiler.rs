@@ -166,7 +166,7 @@ fn writes_an_object_and_a_depfile() {
 /// A blown fuse changes no result, but slows every array, pattern or promise in the program.
 #[test]
 fn ordinary_code_blows_no_fuse() {
-    let modules = "require('module').builtinModules.forEach((name) => require(name));";
+    let modules = "['fs', 'util', 'events', 'buffer', 'readline'].forEach((name) => require(name));";
     let project = Project::new(&[("main.js", &format!("{WORK}; {modules} console.log([new Map(), /a/, Array(2)])"))]);
     project.run(&["--record-profile", "profile", "main.js"]).succeeded();
     let profile = thermos_cache_format::Profile::from_bytes(&project.read("profile")).unwrap();

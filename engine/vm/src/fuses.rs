@@ -25,10 +25,12 @@ pub enum Fuse {
     PlainArrayChains,
     /// [`Fuse::NoInheritedElements`] for arrays alone. It holds while that or [`Fuse::PlainArrayChains`] does.
     ArraysInheritNoElements,
+    /// A chain of prototypes can be followed through headers alone.
+    NoExoticPrototypes,
 }
 
 impl Fuse {
-    pub const ALL: [Fuse; 9] = {
+    pub const ALL: [Fuse; 10] = {
         use Fuse::*;
         [
             NoInheritedElements,
@@ -40,6 +42,7 @@ impl Fuse {
             HasInstance,
             PlainArrayChains,
             ArraysInheritNoElements,
+            NoExoticPrototypes,
         ]
     };
 

@@ -135,7 +135,6 @@ impl Arguments {
             print_bytecode: self.print_bytecode,
             print_opt_code: self.print_opt_code,
             print_filter: self.print_filter,
-            ..Options::default()
         };
         let arguments = program.map(|argument| argument.to_string_lossy().into_owned()).collect();
         // A stage can be shown only if the run goes through it.

@@ -176,10 +176,17 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn instance_of(&mut self, value: NodeId, class: NodeId) -> Flow<NodeId> {
-        if self.observe()?.elements() != Elements::OBJECT || !self.rely_on(Fuse::HasInstance)? {
+        let seen = self.observe()?;
+        let is_plain = seen.elements() == Elements::OBJECT;
+        let is_universal = is_plain && self.rely_on(Fuse::HasInstance)?;
+        if !(is_universal || is_plain && self.rely_on(Fuse::NoExoticPrototypes)?) {
             return self.general_test(Helper::InstanceOf, &[], value, class);
         }
         let class = self.expect_kind(class, Kind::Function)?;
+        if !is_universal {
+            let method = self.by_header(Helper::RefillInherited, class, thermos_vm::names::HAS_INSTANCE, &seen)?;
+            self.expect_function(method, thermos_bytecode::FunctionId(thermos_vm::Known::FunctionHasInstance as u32))?;
+        }
         let is_object = self.is(value, Types::OBJECT);
         let walk = |builder: &mut Self| {
             let inputs = [builder.tagged(value), builder.instance_prototype(class)];

@@ -177,7 +177,13 @@ impl Builder<'_, '_> {
         }
     }
 
-    fn by_header(&mut self, refill: Helper, receiver: NodeId, name: Atom, seen: &Observation) -> Flow<NodeId> {
+    pub(super) fn by_header(
+        &mut self,
+        refill: Helper,
+        receiver: NodeId,
+        name: Atom,
+        seen: &Observation,
+    ) -> Flow<NodeId> {
         let object = self.expect(receiver, Types::CELL)?;
         let (key, ways) = match seen.shapes[..] {
             [shape] if !seen.access.intersects(Access::MANY_HEADERS | Access::MEGAMORPHIC) => {

@@ -129,6 +129,7 @@ impl Vm {
         }
         if kind.is_exotic() && kind != Kind::StringObject {
             self.blow(Fuse::HasInstance);
+            self.blow(Fuse::NoExoticPrototypes);
             (0..layout::INHERITED_NAMES_SIZE as u32).for_each(|name| self.note_inherited(Atom(name)));
         }
         self.add_shape_flags(object, ShapeFlags::PROTOTYPE);

@@ -582,6 +582,10 @@ impl Vm {
     fn is_plain_instance_test(&mut self, value: Value, class: Value) -> bool {
         let has_prototype =
             class.as_callable().is_some_and(|class| class.instance_prototype() != 0 || !value.is_object());
-        has_prototype && value.as_object().is_none_or(|object| !object.kind().is_exotic())
+        let is_ordinary = self.is_intact(crate::Fuse::HasInstance)
+            || self
+                .get_without_effects(class, crate::names::HAS_INSTANCE)
+                .is_some_and(|it| Known::FunctionHasInstance.is(it));
+        has_prototype && is_ordinary && value.as_object().is_none_or(|object| !object.kind().is_exotic())
     }
 }
