@@ -13,16 +13,6 @@ const jobs = {
     for (let i = 0; i < size; i++) text = "ab" + text;
     return text.indexOf("c");
   }],
-  "string append and read": [2e4, (size) => {
-    let text = "", sum = 0;
-    for (let i = 0; i < size; i++) sum += (text += "ab").charCodeAt(i);
-    return sum;
-  }],
-  "shift as a queue": [1e4, (size) => {
-    const queue = Array.from({ length: size }, (_, i) => i);
-    for (let i = 0; i < size; i++) queue.push(queue.shift() ?? 0);
-    while (queue.length) queue.shift();
-  }],
   "object adds and deletes": [2e5, (size) => {
     /** @type {Record<string, number>} */
     const table = {};
@@ -40,14 +30,6 @@ const jobs = {
     }
     return map.size;
   }],
-  "Map evicts its oldest": [2e4, (size) => {
-    const map = new Map();
-    for (let i = 0; i < size; i++) {
-      map.set(i, i);
-      if (map.size > size / 10) map.delete(map.keys().next().value);
-    }
-    return map.size;
-  }],
   "sparse array": [1e5, (size) => {
     const sparse = [];
     for (let i = size; i > 0; i--) sparse[i * 2000] = i;
@@ -61,6 +43,25 @@ const jobs = {
   }],
   "match over megabytes": [2e6, (size) => /^(?:\w+ )*$/.test("some words".repeat(size / 10) + " ")],
   "replace over megabytes": [2e6, (size) => "some words".repeat(size / 10).replace(/\s+/g, "_")],
+  // These come last, since a peer may not finish them in time.
+  "Map evicts its oldest": [2e4, (size) => {
+    const map = new Map();
+    for (let i = 0; i < size; i++) {
+      map.set(i, i);
+      if (map.size > size / 10) map.delete(map.keys().next().value);
+    }
+    return map.size;
+  }],
+  "shift as a queue": [1e4, (size) => {
+    const queue = Array.from({ length: size }, (_, i) => i);
+    for (let i = 0; i < size; i++) queue.push(queue.shift() ?? 0);
+    while (queue.length) queue.shift();
+  }],
+  "string append and read": [2e4, (size) => {
+    let text = "", sum = 0;
+    for (let i = 0; i < size; i++) sum += (text += "ab").charCodeAt(i);
+    return sum;
+  }],
 };
 
 /** @param {() => unknown} job */
