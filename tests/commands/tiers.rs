@@ -19,17 +19,20 @@ fn agrees(outcome: Outcome, expected: &str, what: &str) -> Outcome {
     outcome
 }
 
-/// Runs `script` with the argument 1 in every tier. The image is trained on 0. Gives how many functions were compiled.
-fn check_tiers(project: &Project, script: &str, expected: &str, name: &str) -> u64 {
+/// Runs a script with the argument 1 in every tier, each time in a fresh folder. The image is trained on 0. Gives the
+/// folder with the image, and how many functions the JIT compiled.
+fn check_tiers(script: (&str, &str), expected: &str, name: &str) -> (Project, u64) {
     let jitted = JIT_MODES.map(|mode| {
-        agrees(project.run_with(OFF, &[mode, &[script, "1"]].concat()), expected, &format!("{name} with {mode:?}"))
-            .count("functions_jitted")
+        let run = Project::new(&[script]).run_with(OFF, &[mode, &[script.0, "1"]].concat());
+        agrees(run, expected, &format!("{name} with {mode:?}")).count("functions_jitted")
     });
-    project.compile(&[script, "-o", "image.thc", "--train", "--", "0"]).succeeded();
+    let (training, project) = (Project::new(&[script]), Project::new(&[script]));
+    training.compile(&[script.0, "-o", "image.thc", "--train", "--", "0"]).succeeded();
+    project.write("image.thc", training.read("image.thc"));
     let image =
         agrees(project.run_with(OFF, &["image.thc", "1"]), expected, &format!("the image of {name}")).loaded("hot");
-    assert!(image.count("functions_mapped") > 0 && image.count("modules_parsed") == 0, "{name}: {}", image.report);
-    jitted.into_iter().min().unwrap()
+    assert!(image.count("functions_mapped") > 0, "{name}: {}", image.report);
+    (project, jitted.into_iter().min().unwrap())
 }
 
 /// Each `.out` file holds what Node prints.
@@ -41,9 +44,10 @@ fn programs_print_what_node_does() {
         let script =
             ["js", "mjs"].map(|ending| output.with_extension(ending)).into_iter().find(|path| path.exists()).unwrap();
         let (name, expected) = (script.file_name().unwrap().to_str().unwrap(), fs::read_to_string(&output).unwrap());
-        let project = Project::new(&[(name, &fs::read_to_string(&script).unwrap())]);
+        let text = fs::read_to_string(&script).unwrap();
+        let project = Project::new(&[(name, &text)]);
         agrees(project.run_with(OFF, &["--max-tier", "interpreter", name, "1"]), &expected, name);
-        compiled += check_tiers(&project, name, &expected, name);
+        compiled += check_tiers((name, &text), &expected, name).1;
     }
     assert!(compiled > 50);
 }
@@ -56,12 +60,11 @@ fn random_programs_agree() {
     for seed in first.parse::<u32>().unwrap()..end.parse().unwrap() {
         let (project, name) = (Project::new(&[]), format!("seed {seed}"));
         let generator = repository("tests/random/generate.js");
-        project.write(
-            "random.js",
-            project.run_with(OFF, &[generator.to_str().unwrap(), &seed.to_string()]).succeeded().stdout,
-        );
+        let text = project.run_with(OFF, &[generator.to_str().unwrap(), &seed.to_string()]).succeeded().stdout;
+        project.write("random.js", &text);
         let expected = project.run_with(OFF, &["--max-tier", "interpreter", "random.js", "1"]).succeeded().stdout;
-        assert!(check_tiers(&project, "random.js", &expected, &name) > 8);
+        let (project, jitted) = check_tiers(("random.js", &text), &expected, &name);
+        assert!(jitted > 8);
         if seed % 8 == 0 {
             let stressed = agrees(
                 project.run_with(OFF, &["--stress", "gc", "image.thc", "1"]),

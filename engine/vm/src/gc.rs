@@ -10,6 +10,14 @@ use crate::{Shapes, Vm, layout};
 
 /// Under stress, every so many collections is a full one.
 const STRESS_FULL_EVERY: u64 = 8;
+const SMALL_HEAP: usize = 512 << 10;
+const BYTES_FOR_EACH_TURN: usize = 16 << 10;
+
+/// Slow allocations since the last collection that stress asked for.
+#[derive(Default)]
+struct StressTurns(usize);
+
+impl crate::External for StressTurns {}
 
 /// The registers that a callee preserves, where a caller may keep the only pointer to a cell.
 #[inline(always)]
@@ -66,7 +74,7 @@ impl Vm {
     }
 
     fn try_allocate_slowly(&mut self, size: usize) -> Option<Cell> {
-        if self.options.stress.gc && self.is_running() {
+        if self.options.stress.gc && self.is_running() && self.is_stress_due() {
             let is_full = self.counters.collections.is_multiple_of(STRESS_FULL_EVERY);
             self.collect_garbage(if is_full { Collection::Full } else { Collection::Young });
         } else if let Some(collection) = self.heap.due() {
@@ -82,6 +90,14 @@ impl Vm {
             self.heap.shorten_runs(self.counters.collections as usize % 64);
         }
         cell
+    }
+
+    /// A large heap is collected less often, or else the time of a run would be quadratic in it.
+    fn is_stress_due(&mut self) -> bool {
+        let period = 1 + self.heap.usage().0.saturating_sub(SMALL_HEAP) / BYTES_FOR_EACH_TURN;
+        let turns = &mut self.state::<StressTurns>().0;
+        *turns = if *turns + 1 >= period { 0 } else { *turns + 1 };
+        *turns == 0
     }
 
     /// It does nothing outside [`Vm::run`], where the stack is not known.
