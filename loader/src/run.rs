@@ -135,7 +135,7 @@ fn start(mut run: Run) -> Result<(OwnedVm, Launch), String> {
     let (stored, load, destination) =
         choose_code(&mut modules, cache_key.filter(|_| !run.options.allow_natives_syntax));
     modules.takes_notes = destination.is_some() || run.record_profile.is_some();
-    modules.time_validating.set(started.elapsed() - modules.time_hashing());
+    modules.time_validating.set(started.elapsed().saturating_sub(modules.time_hashing()));
     for program in [&modules.shipped, &modules.cached].into_iter().flatten().filter(|_| run.options.perf_map) {
         program.image.detach().map_err(|error| format!("Cannot copy the image for perf: {error}"))?;
     }

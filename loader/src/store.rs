@@ -44,7 +44,7 @@ pub(crate) struct Modules {
     /// Whether an entry or a profile may be written.
     pub(crate) takes_notes: bool,
     pub(crate) notes: RefCell<Notes>,
-    /// The paths of the cache entry that have been seen to exist as they did.
+    /// The paths of the cache entry that have been seen to exist as they did, since the program last changed a file.
     pub(crate) confirmed: RefCell<Vec<bool>>,
     pub(crate) time_validating: Cell<Duration>,
 }
@@ -138,6 +138,10 @@ impl Modules {
 }
 
 impl Store for Modules {
+    fn note_change(&self) {
+        self.confirmed.borrow_mut().clear();
+    }
+
     fn resolution(&self, request: Request) -> Option<Resolution> {
         let known = [&self.shipped, &self.cached].into_iter().flatten().find_map(|program| {
             let (modules, is_import) = (program.image.modules(), request.kind == RequestKind::Import);

@@ -253,3 +253,17 @@ fn stays_within_its_size_and_deletes_only_its_own() {
     assert!(!project.path("cache/.thermos-left.tmp").exists());
     project.run(&["cache", "dir"]).printed(&format!("{}\n", project.path("cache").display()));
 }
+
+#[test]
+fn notices_a_package_that_the_program_rewrites() {
+    let main = "require('./lib/a.js');
+        if (process.argv[2]) require('fs').writeFileSync('lib/package.json', '{\"type\": \"module\"}');
+        require('./lib/b.js');";
+    let files =
+        [("main.js", main), ("lib/package.json", "{}"), ("lib/a.js", ""), ("lib/b.js", "console.log(typeof module)")];
+    let project = Project::new(&files);
+    // Only files of this age have fingerprints that are relied on.
+    std::thread::sleep(Duration::from_millis(2100));
+    project.heat("main.js");
+    project.run(&["main.js", "rewrite"]).printed("undefined\n").loaded("hot");
+}

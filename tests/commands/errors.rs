@@ -81,3 +81,10 @@ fn no_output_takes_the_place_of_something_else() {
     let names = std::fs::read_dir(project.path("")).unwrap().map(|file| file.unwrap().file_name());
     assert_eq!(names.filter(|name| name.to_string_lossy().contains(".th")).count(), 0);
 }
+
+#[test]
+fn a_closed_pipe_ends_the_program_quietly() {
+    let line = "\"$0\" -e 'for (;;) console.log(1)' | head -n 1; \"$0\" -p '1 + 1'";
+    let project = Project::new(&[]);
+    project.finish(&mut project.command("sh", &["-c", line, THERMOS])).printed("1\n2\n");
+}

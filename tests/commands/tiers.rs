@@ -27,8 +27,10 @@ fn check_tiers(script: (&str, &str), expected: &str, name: &str) -> (Project, u6
         agrees(run, expected, &format!("{name} with {mode:?}")).count("functions_jitted")
     });
     let (training, project) = (Project::new(&[script]), Project::new(&[script]));
-    training.compile(&[script.0, "-o", "image.thc", "--train", "--", "0"]).succeeded();
-    project.write("image.thc", training.read("image.thc"));
+    training.run(&["--record-profile", "profile", script.0, "0"]).succeeded();
+    project
+        .compile(&[script.0, "-o", "image.thc", "--profile", training.path("profile").to_str().unwrap()])
+        .succeeded();
     let image =
         agrees(project.run_with(OFF, &["image.thc", "1"]), expected, &format!("the image of {name}")).loaded("hot");
     assert!(image.count("functions_mapped") > 0, "{name}: {}", image.report);

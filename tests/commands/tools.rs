@@ -61,6 +61,13 @@ fn compare_times_each_load() {
 #[test]
 fn an_executable_passes_every_argument_to_its_program() {
     let project = Project::new(&[("tool.js", "console.log(process.argv.slice(2).join())")]);
+    project.compile(&["tool.js", "--exe", "-o", "plain"]).succeeded();
+    for _ in 0..10 {
+        project
+            .finish(&mut project.command(project.path("plain").to_str().unwrap(), &["a"]))
+            .printed("a\n")
+            .loaded("warm");
+    }
     project.compile(&["tool.js", "--exe", "--train"]).succeeded();
     std::fs::remove_file(project.path("tool.js")).unwrap();
     let mut tool = project.command(project.path("tool").to_str().unwrap(), &["cache", "--help", "-e"]);

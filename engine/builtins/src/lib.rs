@@ -29,6 +29,8 @@ mod string;
 mod support;
 mod symbol;
 pub mod test262;
+
+pub use date::zone::reread_time_zone;
 mod uri;
 mod weak_ref;
 

@@ -39,6 +39,35 @@ class Hash {
   }
 }
 
+// A hash is a stream too, but few programs use it so, and only those pay for loading streams.
+/** @type {WeakMap<object, any>} */
+const streams = new WeakMap();
+/** @param {any} hash */
+function streamOf(hash) {
+  if (!streams.has(hash)) {
+    const { Transform } = require("internal:stream");
+    /** @param {any} chunk @param {string} _encoding @param {Callback} done */
+    const transform = (chunk, _encoding, done) => done(void hash.update(chunk));
+    streams.set(hash, new Transform({ transform, flush: (/** @type {Callback} */ done) => done(null, hash.copy().digest()) }));
+  }
+  return streams.get(hash);
+}
+const STREAM_MEMBERS = `on once off removeListener prependListener listenerCount emit pipe unpipe write end read pause resume
+  setEncoding destroy destroyed readable writable writableNeedDrain _readableState _writableState`;
+for (const name of STREAM_MEMBERS.split(/\s+/)) {
+  Object.defineProperty(Hash.prototype, name, {
+    configurable: true,
+    get() {
+      const stream = streamOf(this);
+      if (typeof stream[name] !== "function") return stream[name];
+      return (/** @type {any[]} */ ...values) => {
+        const result = stream[name](...values);
+        return result === stream ? this : result;
+      };
+    },
+  });
+}
+
 /** @param {any} algorithm */
 const createHash = (algorithm) => new Hash(start(algorithm));
 
@@ -52,6 +81,10 @@ class Hmac extends Hash {
     block.set(key.length > block.length ? createHash(algorithm).update(key).digest() : key);
     this.update(block.map((byte) => byte ^ 0x36));
     this.#outer = createHash(algorithm).update(block.map((byte) => byte ^ 0x5c));
+  }
+  /** Good only for its digest, which is all that a stream needs. */
+  copy() {
+    return this.#outer.copy().update(super.copy().digest());
   }
   /** @param {any} [encoding] */
   digest(encoding) {

@@ -31,8 +31,10 @@ fn print(vm: &mut Vm, args: Args, descriptor: i32) -> JsResult {
         && process::is_output_untouched(vm, descriptor)
         && let Some(line) = plain_line(vm, &args, descriptor)
     {
-        // As in Node, the console ignores a failed write.
-        _ = crate::fs::write_all(descriptor, &line);
+        // As in Node, the console ignores a failed write, but a program need not go on for a reader that has left.
+        if crate::fs::write_all(descriptor, &line) == Err(rustix::io::Errno::PIPE) && descriptor == 1 {
+            process::end_quietly(vm);
+        }
         return DONE;
     }
     vm.call_builtin("console/class", if descriptor == 1 { "log" } else { "error" }, &args)

@@ -40,6 +40,9 @@ pub struct Arguments {
     /// Run CODE, which is never cached
     #[arg(short, long, value_name = "CODE", allow_hyphen_values = true)]
     eval: Option<String>,
+    /// Run CODE, and print its value
+    #[arg(short, long, value_name = "CODE", allow_hyphen_values = true, conflicts_with = "eval")]
+    print: Option<String>,
     /// Run FILE as a classic script in global scope
     #[arg(long, conflicts_with = "module")]
     script: bool,
@@ -107,7 +110,7 @@ pub struct Arguments {
     #[arg(long)]
     perf_map: bool,
     /// A script or an image, and the program's own arguments
-    #[arg(value_name = "FILE [ARGS]", trailing_var_arg = true, required_unless_present = "eval")]
+    #[arg(value_name = "FILE [ARGS]", trailing_var_arg = true, required_unless_present_any = ["eval", "print"])]
     program: Vec<OsString>,
 }
 
@@ -115,8 +118,11 @@ impl Arguments {
     pub fn into_run(self, settings: Settings) -> Run {
         let mut program = self.program.into_iter();
         let format = self.script.then_some(Format::Script).or(self.module.then_some(Format::Module));
-        let input =
-            self.eval.map_or_else(|| Input::File(program.next().unwrap_or_default().into(), format), Input::Code);
+        let printing = self.print.map(|code| format!("console.log((0, eval)({}))", serde_json::json!(code)));
+        let input = self
+            .eval
+            .or(printing)
+            .map_or_else(|| Input::File(program.next().unwrap_or_default().into(), format), Input::Code);
         let stressed = |mode| self.stress.contains(&mode);
         let options = Options {
             max_tier: [Tier::Interpreter, Tier::Baseline, Tier::Optimized][self.max_tier as usize],

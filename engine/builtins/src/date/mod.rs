@@ -5,7 +5,7 @@
 mod calendar;
 mod format;
 mod parse;
-mod zone;
+pub(crate) mod zone;
 
 use std::time::{SystemTime, UNIX_EPOCH};
 

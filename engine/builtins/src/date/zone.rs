@@ -16,6 +16,14 @@ impl Default for LocalZone {
     }
 }
 
+/// For a program that has changed `TZ`. The library would keep its earlier answer for minutes.
+pub fn reread_time_zone(vm: &mut Vm) {
+    let named = std::env::var("TZ").ok().map(|name| {
+        TimeZone::get(name.trim_start_matches(':')).or_else(|_| TimeZone::posix(&name)).unwrap_or(TimeZone::UTC)
+    });
+    vm.state::<LocalZone>().0 = named.unwrap_or_else(TimeZone::system);
+}
+
 /// The time, or one at the same place of a 400-year cycle that has the same rules and that `jiff` covers.
 fn timestamp(time: f64) -> Timestamp {
     const CYCLE: i64 = DAYS_PER_CYCLE * MS_PER_DAY;

@@ -88,7 +88,7 @@ function join(stages, options, callback) {
 function pipeline(...stages) {
   const callback = stages.pop();
   require("internal:errors").checkType(callback, "function", "streams[stream.length - 1]");
-  return join(stages.length === 1 ? stages[0] : stages, {}, callback);
+  return join(stages.length === 1 && Array.isArray(stages[0]) ? stages[0] : stages, {}, callback);
 }
 
 /** @type {Methods} */

@@ -35,6 +35,7 @@ fn connect(wanted: Value, count: usize) -> io::Result<(OwnedFd, Option<OwnedFd>)
 /// `spawn(file, argv, environment, directory, stdio, isDetached)`. In `stdio`, a number is a descriptor to share, true
 /// asks for a pipe, and false for nothing. It gives the process's number and the pipes, or a negative error number.
 fn spawn(vm: &mut Vm, _: Value, args: Args) -> JsResult {
+    crate::modules::note_change(vm);
     let mut command = std::process::Command::new(vm.to_rust_string(args.get(0))?);
     let (arguments, environment, stdio) =
         (vm.string_list(args.get(1))?, vm.string_list(args.get(2))?, vm.list_from_array_like(args.get(4))?);

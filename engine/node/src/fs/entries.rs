@@ -93,7 +93,7 @@ fn make_directory(vm: &mut Vm, _: Value, args: Args) -> JsResult {
         false => std::fs::DirBuilder::new().recursive(is_recursive).mode(mode.bits()).create(&path),
     };
     made.or_throw(vm, "mkdir", &[&path])?;
-    first.map_or(DONE, |first| crate::path::resolve(vm, &[first]).map(|first| vm.string(&first)))
+    Ok(first.map_or(Value::UNDEFINED, |first| vm.string(&first)))
 }
 
 fn make_temporary(prefix: &Path) -> io::Result<PathBuf> {

@@ -27,6 +27,10 @@ pub fn set_store(vm: &mut Vm, store: Rc<dyn Store>) {
     vm.state::<SharedStore>().0 = Some(store);
 }
 
+pub(crate) fn note_change(vm: &mut Vm) {
+    store(vm).note_change();
+}
+
 fn store(vm: &mut Vm) -> Rc<dyn Store> {
     vm.state::<SharedStore>().0.clone().expect("a store is set before any module is loaded")
 }

@@ -61,6 +61,9 @@ pub enum Kept {
 
 /// Every resolution and every read of a module goes through this, so that it sees all that a run depended on.
 pub trait Store {
+    /// The program may have changed any file.
+    fn note_change(&self) {}
+
     /// The answer to a request, if it is known and still holds.
     fn resolution(&self, request: Request) -> Option<Resolution>;
 

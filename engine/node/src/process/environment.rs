@@ -30,7 +30,10 @@ impl Exotic for Environment {
         let value = vm.to_rust_string(value)?;
         if is_valid(&name) {
             // SAFETY: no other thread runs while the program does.
-            unsafe { std::env::set_var(name, value.split('\0').next().unwrap_or_default()) };
+            unsafe { std::env::set_var(&name, value.split('\0').next().unwrap_or_default()) };
+            if name == "TZ" {
+                thermos_builtins::reread_time_zone(vm);
+            }
         }
         Ok(true)
     }
@@ -53,7 +56,10 @@ impl Exotic for Environment {
     fn delete(&self, vm: &mut Vm, _: Object, key: Key) -> JsResult<bool> {
         if let Some(name) = name_of(vm, key).filter(|name| is_valid(name)) {
             // SAFETY: no other thread runs while the program does.
-            unsafe { std::env::remove_var(name) };
+            unsafe { std::env::remove_var(&name) };
+            if name == "TZ" {
+                thermos_builtins::reread_time_zone(vm);
+            }
         }
         Ok(true)
     }

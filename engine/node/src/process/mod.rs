@@ -5,7 +5,7 @@ mod output;
 
 use std::time::Duration;
 
-pub(crate) use output::{is_output_untouched, make_output_prototype, may_have_colors};
+pub(crate) use output::{end_quietly, is_output_untouched, make_output_prototype, may_have_colors};
 
 use crate::host::{self, Program};
 use crate::support::*;

@@ -45,14 +45,18 @@ fn write(vm: &mut Vm, this: Value, args: Args) -> JsResult {
     }
     let event = vm.string("error");
     if is_closed && !vm.send(this, "listenerCount", &[event])?.is_truthy() {
-        // The reader has all that it wants, as with `| head`.
-        vm.state::<Program>().exit_code.get_or_insert(0);
-        host::exit(vm)
+        end_quietly(vm)
     }
     let emit = vm.member(this, "emit")?;
     let emit = vm.send(emit, "bind", &[this])?;
     event_loop::add_tick(vm, &[emit, event, error]);
     Ok(Value::FALSE)
+}
+
+/// The reader has all that it wants, as with `| head`.
+pub(crate) fn end_quietly(vm: &mut Vm) -> ! {
+    vm.state::<Program>().exit_code.get_or_insert(0);
+    host::exit(vm)
 }
 
 /// It stands in for `Writable.prototype`. When `stream` loads, it links the two.
