@@ -18,4 +18,6 @@ export default [
     files: ["engine/frontend/tests/golden/*"],
     rules: { "no-unused-vars": "off", "no-undef": "off", "no-sparse-arrays": "off", "no-fallthrough": "off" },
   },
+  // Holes are among the things that these programs test.
+  { files: ["tests/programs/*"], rules: { "no-sparse-arrays": "off" } },
 ];

@@ -1,4 +1,6 @@
 // Each case is one that a short cut of the bytecode generator could get wrong.
+/* eslint-disable no-redeclare, no-constant-binary-expression, no-empty, no-case-declarations, no-fallthrough, no-func-assign,
+   no-shadow-restricted-names, no-with, no-duplicate-case, no-dupe-args, no-unused-vars -- These forms are what is tested. */
 function show(name, run) {
   let result;
   try {

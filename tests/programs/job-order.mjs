@@ -32,8 +32,8 @@ const cases = {
     return Promise.all([generator.next(), generator.return(thenable(7)), generator.next()]).then(JSON.stringify);
   },
   async disposed() {
-    await using first = { async [Symbol.asyncDispose]() { note("first"); } };
-    using second = { [Symbol.dispose]() { note("second"); } };
+    await using first = { async [Symbol.asyncDispose]() { note("first"); } }; // eslint-disable-line no-unused-vars
+    using second = { [Symbol.dispose]() { note("second"); } }; // eslint-disable-line no-unused-vars
   },
 };
 

@@ -4,8 +4,8 @@ const random = (limit) => (seed = (seed * 48271) % 2147483647) % limit;
 const digest = (hash, number) => (Math.imul(hash, 31) + number) | 0;
 
 const inputs = {
-  shuffled: (i) => random(1000),
-  fewValues: (i) => random(3),
+  shuffled: (i) => random(1000), // eslint-disable-line no-unused-vars
+  fewValues: (i) => random(3), // eslint-disable-line no-unused-vars
   runs: (i) => (i % 97) * (i % 200 < 100 ? 1 : -1),
   nearlySorted: (i) => (random(40) ? i : random(1000)),
 };
