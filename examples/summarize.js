@@ -77,6 +77,6 @@ function formula(depth) {
 
 /** @type {Map<string, number>} */
 const counts = new Map();
-const formulas = Number(process.argv[2] ?? 2000);
+const formulas = Number(process.argv[2] ?? 200);
 for (let index = 0; index < formulas; index++) count(simplify(new Parser(formula(6)).expression(1)), counts);
 console.log(`${formulas} formulas leave ${[...counts].map(([kind, total]) => `${total} ${kind}`).join(", ")} nodes`);
