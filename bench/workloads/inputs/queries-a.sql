@@ -1,0 +1,11 @@
+-- Tables and reports of a shop.
+create table customers (id bigserial primary key, email text not null unique, name varchar(120) not null, country char(2) default 'US', created timestamptz not null default now());
+create table orders (id bigserial primary key, customer_id bigint not null references customers (id) on delete cascade, status text check (status in ('open', 'paid', 'shipped')), placed date not null);
+create index orders_by_day on orders (placed desc, customer_id) where status <> 'open';
+with monthly as (select date_trunc('month', o.placed) as month, c.country, sum(l.quantity * l.price) / 100.0 as revenue from orders o join customers c on c.id = o.customer_id left join lines l on l.order_id = o.id where o.placed between '2024-01-01' and '2024-12-31' group by 1, 2) select month, country, revenue, rank() over (partition by month order by revenue desc) as place, revenue - lag(revenue) over (partition by country order by month) as growth from monthly order by month, place;
+select c.name, count(distinct o.id) as orders, case when sum(l.price) > 100000 then 'gold' when sum(l.price) > 20000 then 'silver' else 'plain' end as tier from customers c join orders o on o.customer_id = c.id join lines l on l.order_id = o.id where c.email not like '%@example.org' and exists (select 1 from payments p where p.order_id = o.id and p.settled is not null) group by c.name having count(*) >= 3 order by orders desc limit 50 offset 100;
+insert into lines (order_id, sku, quantity, price) values (1, 'KT-6772', 3, 3344), (1, 'ZR-7953', 4, 1440), (2, 'AB-6553', 1, 990), (3, 'ZR-7526', 2, 10434) on conflict (order_id, sku) do update set quantity = lines.quantity + excluded.quantity returning order_id, sku;
+update orders set status = 'shipped', shipped = current_date where id in (select order_id from parcels where scanned > now() - interval '1 day') and status = 'paid';
+/* Stock that has not moved. */
+select s.sku, s.count, coalesce(max(o.placed)::text, 'never') as last_sold from stock s left join lines l using (sku) left join orders o on o.id = l.order_id group by s.sku, s.count union all select sku, 0, 'withdrawn' from withdrawn where reason ->> 'kind' = 'recall';
+delete from sessions where expires < now() or customer_id not in (select id from customers);
