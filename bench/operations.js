@@ -2,7 +2,8 @@
 // An argument is a pattern that chooses operations by name.
 
 const SIZES = [10, 1000];
-const SAMPLE_MS = 20;
+const BATCH_MS = 0.5;
+const BATCHES = 50;
 
 /** @param {number} size */
 function inputs(size) {
@@ -14,6 +15,7 @@ function inputs(size) {
   const text = words.join(" ");
   return {
     integers, words, records, entries, text,
+    accented: words.map((word) => `É${word}ł`),
     doubles: integers.map((n) => n / 7),
     numerals: integers.map((n) => String(n / 8)),
     frozen: Object.freeze([...integers]),
@@ -67,6 +69,19 @@ const operations = {
   "string fromCharCode": ({ integers }) => String.fromCharCode(...integers),
   "string localeCompare": ({ words }) => words.map((word) => word.localeCompare("word5")),
   "string encodeURIComponent": ({ text }) => encodeURIComponent(text),
+  "string compare": ({ words }) => words.filter((word) => word < "word5"),
+  "string equals": ({ words }) => words.filter((word) => word.slice(0, 5) === "word5"),
+  "string substr": ({ words }) => words.map((word) => word.substr(1, 4)),
+  "string at": ({ words }) => words.map((word) => word.at(-1)),
+  "string indexOf character": ({ words }) => words.map((word) => word.indexOf("x")),
+  "string lastIndexOf character": ({ words }) => words.map((word) => word.lastIndexOf("x")),
+  "string split short": ({ words }) => words.map((word) => word.split("x")),
+  "string toLowerCase accents": ({ accented }) => accented.map((word) => word.toLowerCase()),
+  "string normalize": ({ accented }) => accented.map((word) => word.normalize("NFD")),
+  "string collate numerically": ({ words }) => words.map((word) => word.localeCompare("word5", "en", { numeric: true })),
+  "string decodeURIComponent": ({ words }) => words.map((word) => decodeURIComponent(word)),
+  "string fromCodePoint": ({ integers }) => integers.map((n) => String.fromCodePoint(n)),
+  "string spread": ({ text }) => [...text],
 
   "pattern test": ({ words }) => words.filter((word) => /^word\d+x1/.test(word)),
   "pattern exec": ({ words }) => words.map((word) => /(\d+)x(\d+)/.exec(word)),
@@ -80,6 +95,11 @@ const operations = {
   "pattern replace function": ({ text }) => text.replace(/x(\d+)/g, (_, digits) => digits),
   "pattern split": ({ text }) => text.split(/\s+/),
   "pattern construct": ({ integers }) => integers.map((n) => new RegExp(`a${n % 8}`, "g")),
+  "pattern search": ({ words }) => words.map((word) => word.search(/x/)),
+  "pattern match once": ({ words }) => words.map((word) => word.match(/^word(\d)/)),
+  "pattern ignoring case": ({ text }) => text.match(/WORD9\b|X1\d/gi),
+  "pattern replace short": ({ words }) => words.map((word) => word.replace(/x/g, (letter) => letter + letter)),
+  "pattern source and flags": ({ integers }) => integers.map(() => { const { source, flags } = /a+b/gi; return source + flags; }),
 
   "array push": ({ integers }) => { const all = []; for (const n of integers) all.push(n); return all; },
   "array shift": ({ integers }) => { const queue = integers.slice(); while (queue.length) queue.shift(); return queue; },
@@ -105,6 +125,21 @@ const operations = {
   "array entries": ({ integers }) => { let sum = 0; for (const [i, n] of integers.entries()) sum += i + n; return sum; },
   "array frozen": ({ frozen }) => { let sum = 0; for (let i = 0; i < frozen.length; i++) sum += frozen[i]; return sum; },
   "array frozen includes": ({ frozen }) => frozen.includes(-1),
+  "array frozen for-of": ({ frozen }) => { let sum = 0; for (const n of frozen) sum += n; return sum; },
+  "array freeze": ({ pairs }) => pairs.map(([a, b]) => Object.freeze([a, b])),
+  "array at": ({ pairs }) => pairs.map((pair) => pair.at(-1)),
+  "array short slice": ({ pairs }) => pairs.map((pair) => pair.slice()),
+  "array short concat": ({ pairs }) => pairs.map((pair) => pair.concat(pair)),
+  "array short join": ({ pairs }) => pairs.map((pair) => pair.join(".")),
+  "array short indexOf": ({ pairs }) => pairs.map((pair) => pair.indexOf(3)),
+  "array push many": ({ pairs }) => { const all = []; for (const pair of pairs) all.push(...pair); return all; },
+  "array truncate": ({ integers }) => { const all = integers.slice(); while (all.length) all.length--; return all; },
+  "array construct": ({ integers }) => integers.map((n) => new Array(n & 7)),
+  "array toSorted": ({ doubles }) => doubles.toSorted((a, b) => a - b),
+  "typed construct": ({ integers }) => integers.map((n) => new Uint8Array(n & 15)),
+  "typed subarray": ({ integers, bytes }) => integers.map((n) => bytes.subarray(n & 7)),
+  "typed set": ({ integers }) => new Int32Array(integers.length).set(integers),
+  "DataView": ({ integers, bytes }) => { const view = new DataView(bytes.buffer); return integers.map((n) => view.getUint16(n & 7)); },
   "sort numbers": ({ integers }) => integers.slice().sort((a, b) => a - b),
   "sort strings": ({ words }) => words.slice().sort(),
   "sort typed": ({ bytes }) => bytes.slice().sort(),
@@ -113,6 +148,8 @@ const operations = {
   "spread call": ({ integers }) => Math.max(...integers),
   "spread records": ({ records }) => records.map((record) => ({ ...record, id: 0 })),
   "spread map": ({ map }) => [...map.keys()],
+  "spread two records": ({ records }) => records.map((record) => ({ kind: 1, ...records[0], ...record })),
+  "spread table": ({ object }) => ({ ...object }),
   "destructure array": ({ pairs }) => pairs.map(([a, b]) => a + b),
   "destructure rest": ({ records }) => records.map(({ id, ...rest }) => id && rest),
 
@@ -125,6 +162,18 @@ const operations = {
   "Object.freeze": ({ integers }) => integers.map((n) => Object.freeze({ n })),
   "Object.create": ({ records }) => records.map(() => Object.create(records[0])),
   "Object.defineProperty": ({ integers }) => integers.map((value) => Object.defineProperty({}, "n", { value })),
+  "Object.defineProperty getter": ({ integers }) => integers.map((n) => Object.defineProperty({}, "n", { enumerable: true, get: () => n })),
+  "Object.getOwnPropertyDescriptor": ({ records }) => records.map((record) => Object.getOwnPropertyDescriptor(record, "id")),
+  "Object.getPrototypeOf": ({ records }) => records.map((record) => Object.getPrototypeOf(record)),
+  "Object.setPrototypeOf": ({ records }) => records.map(({ id }) => Object.setPrototypeOf({ id }, null)),
+  "Object.entries table": ({ object }) => Object.entries(object),
+  "Object.hasOwn": ({ records }) => records.filter((record) => Object.hasOwn(record, "id")),
+  "Reflect.ownKeys": ({ records }) => records.map((record) => Reflect.ownKeys(record)),
+  "object in": ({ words, object }) => words.filter((word) => word in object),
+  "object lookup": ({ words, object }) => words.map((word) => object[word]),
+  "object lookup by new text": ({ integers, object }) => integers.map((n, i) => object[`word${n}x${i}`]),
+  "object delete": ({ integers }) => integers.map((n) => { const made = /** @type {{ a?: number }} */ ({ a: n, b: n }); delete made.a; return made; }),
+  "object by number": ({ integers }) => { const table = Object.create(null); for (const n of integers) table[n] = 1; return Object.keys(table); },
   "object hasOwnProperty": ({ words, object }) => words.filter((word) => Object.prototype.hasOwnProperty.call(object, word)),
   "object toString": ({ records }) => records.map((record) => Object.prototype.toString.call(record)),
   "object as table": ({ words }) => { const table = Object.create(null); for (const word of words) table[word] = 1; return table; },
@@ -139,6 +188,9 @@ const operations = {
   "Set from array": ({ integers }) => new Set(integers),
   "Set has": ({ integers, set }) => integers.filter((n) => set.has(n + 1)),
   "Set for-of": ({ set }) => { let sum = 0; for (const n of set) sum += n; return sum; },
+  "Map construct": ({ integers }) => integers.map((n) => new Map().set(n, n)),
+  "Map from entries": ({ entries }) => new Map(entries),
+  "Map delete": ({ words, map }) => { const copy = new Map(map); for (const word of words) copy.delete(word); return copy; },
   "WeakMap set": ({ records }) => { const map = new WeakMap(); for (const record of records) map.set(record, 1); return map; },
 
   "integer to text": ({ integers }) => integers.map((n) => String(n)),
@@ -160,6 +212,11 @@ const operations = {
   "generator": ({ integers }) => { let sum = 0; for (const n of each(integers)) sum += n; return sum; },
   "error construct": ({ words }) => words.map((word) => new Error(word)),
   "error throw": ({ words }) => words.map((word) => { try { throw word; } catch (thrown) { return thrown; } }),
+  "error stack": ({ words }) => words.slice(0, 10).map((word) => new Error(word).stack),
+  "Symbol": ({ words }) => words.map((word) => Symbol(word)),
+  "Math.round": ({ doubles }) => doubles.map((n) => Math.round(n)),
+  "Math.pow": ({ doubles }) => doubles.map((n) => Math.pow(n, 2)),
+  "Date parse": ({ integers }) => integers.map(() => Date.parse("2024-01-21T20:05:00Z")),
   "Date toISOString": ({ integers }) => integers.map((n) => new Date(n * 1e9).toISOString()),
   "Date fields": ({ integers }) => integers.map((n) => new Date(n * 1e9).getFullYear()),
   "function bind": ({ integers }) => integers.map((n) => add.bind(null, n)),
@@ -168,24 +225,21 @@ const operations = {
   "Proxy get": ({ words, object }) => { const proxy = new Proxy(object, { get: Reflect.get }); return words.map((word) => proxy[word]); },
 };
 
-/** Doubles the count until a batch is long enough to time, so the shorter batches are the warm-up.
+/** The fastest of many short batches, which is one that ran optimized and undisturbed.
  * @param {() => unknown} operation */
 async function nanoseconds(operation) {
   const isAsync = operation() instanceof Promise;
   let best = Infinity;
-  for (let count = 1, samples = 0; samples < 2; ) {
-    const start = Date.now();
+  for (let count = 1, batches = 0; batches < BATCHES; ) {
+    const start = performance.now();
     for (let i = 0; i < count; i++) {
       const result = operation();
       if (isAsync) await result;
     }
-    const elapsed = Date.now() - start;
-    if (elapsed < SAMPLE_MS) {
-      count *= 2;
-    } else {
-      best = Math.min(best, (elapsed * 1e6) / count);
-      samples++;
-    }
+    const elapsed = performance.now() - start;
+    best = Math.min(best, (elapsed * 1e6) / count);
+    if (elapsed < BATCH_MS) count *= 2;
+    else batches++;
   }
   return best;
 }

@@ -35,6 +35,13 @@ const jobs = {
     for (let i = size; i > 0; i--) sparse[i * 2000] = i;
     return Object.keys(sparse).length;
   }],
+  "sparse array shortened": [2e4, (size) => {
+    const sparse = [];
+    for (let i = size; i > 0; i--) sparse[i * 20000] = i;
+    while (sparse.length) sparse.length = Math.max(0, sparse.length - 20000);
+  }],
+  "BigInt from text": [1e5, (size) => BigInt("1234567890".repeat(size / 10))],
+  "BigInt to text": [1e5, (size) => `${(1n << BigInt(size * 3)) - 1n}`],
   "list under collection": [1e6, (size) => {
     /** @type {{ next: unknown } | null} */
     let head = null;
@@ -66,14 +73,14 @@ const jobs = {
 
 /** @param {() => unknown} job */
 function milliseconds(job) {
-  const start = Date.now();
+  const start = performance.now();
   job();
-  return Math.max(1, Date.now() - start);
+  return performance.now() - start;
 }
 
 const chosen = new RegExp(process.argv[2] ?? "");
 for (const [name, [size, job]] of Object.entries(jobs)) {
   if (!chosen.test(name)) continue;
   const [usual, tenfold] = [size, size * 10].map((count) => milliseconds(() => job(count)));
-  console.log([name, usual, tenfold, (tenfold / usual).toFixed(1)].join("\t"));
+  console.log([name, ...[usual, tenfold, tenfold / usual].map((figure) => figure.toFixed(1))].join("\t"));
 }

@@ -32,7 +32,18 @@ Error.prepareStackTrace = (error, sites) => original(error, sites.slice(0, 1));
 console.log(top(plain(), 5));
 Error.prepareStackTrace = undefined;
 
+console.log(top(new Error('at the top'), 1));
+const tools = { fail() { return new Error('in a method'); } };
+const { fail } = tools;
+console.log(top(tools.fail(), 2), top(fail(), 1));
+
+async function inner() { await null; throw new Error('after a wait'); }
+class Task { async run() { await inner().then(String); } }
+async function outer() { await null; await new Task().run(); }
+outer().catch((error) => console.log(top(error, 5).replace(/.*node:internal.*\n/, '')));
+
 Error.stackTraceLimit = 0;
 console.log(plain().stack);
 Error.stackTraceLimit = undefined;
 console.log(String(plain().stack));
+Error.stackTraceLimit = 10;

@@ -7,6 +7,10 @@ const sources = [
   "class A { #x; static f(o) { return o.#x; } }; A.f({})", "class A { #m() {} static f(o) { o.#m(); } }; A.f({})",
   "Object() = 1", "1 = 2", "a b", "f(", "if (a) else b", "({ a: 1,, })", "'open", "let a; let a", "break", "/(/",
   "function f() { await x; }", "x = { a = 1 }", "class A { f() { this.#x; } }",
+  "for (var x of {});", "var [x] = null", "var o = { f() {} }; for (var x of o.f(1, ')'));", "var o = {}, k; [...o[k]]",
+  "function f() {} var { x } = f()", "(({ a }) => a)(null)", "var o = {}; o.f(...[1])", "var o = {}; new o.f(...[1])",
+  "({}).f()", "new Set({})", "new Proxy({}, { get: 1 }).a", "Object.freeze(new Uint8Array(1))", "new Uint8Array(-1)",
+  "'use strict'; delete new Proxy({}, { deleteProperty() {} }).a", "Map.groupBy()", "(1).toString(1)",
 ];
 
 function messageOf(source) {

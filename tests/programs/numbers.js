@@ -25,3 +25,9 @@ for (const name of 'acos acosh asin asinh atan atan2 atanh cbrt cos cosh exp exp
   }
   console.log(name + ' ' + hash);
 }
+
+// Long decimals are read by halves.
+console.log([2047, 2048, 2049, 4096, 4097, 20001].map((length) => {
+  const digits = Array.from({ length }, (_, index) => (index * index + 1) % 10).join("");
+  return `${BigInt(`-000${digits}`)}` === `-${digits}` && BigInt(`1${"0".repeat(length)}`) === 10n ** BigInt(length);
+}).join());

@@ -15,7 +15,7 @@ pub fn build(vm: &mut Vm) {
     vm.on(prototype)
         .method("toLocaleString", 0, |vm, this, args| {
             let bigint = this_bigint(vm, this, args)?;
-            crate::locale::format_number(vm, &load_bigint(bigint).to_string(), args)
+            crate::intl::format_number(vm, &load_bigint(bigint).to_string(), args)
         })
         .method(names::TO_STRING, 0, |vm, this, args| {
             let (big, radix) = (load_bigint(this_bigint(vm, this, args)?), crate::number::to_radix(vm, args.get(0))?);

@@ -15,9 +15,9 @@ mod eval;
 mod function;
 mod generator;
 mod globals;
+mod intl;
 mod iterator;
 mod json;
-mod locale;
 mod math;
 mod number;
 mod object;
@@ -29,11 +29,12 @@ mod string;
 mod support;
 mod symbol;
 pub mod test262;
-
-pub use date::zone::reread_time_zone;
 mod uri;
 mod weak_ref;
 
+pub use binary::atomics::next_wait_deadline;
+pub use date::zone::reread_time_zone;
+pub use intl::new_intl;
 use thermos_vm::{Intrinsic, Library, Vm};
 
 pub const LIBRARY: Library = Library { initialize_realm: globals::initialize_realm, build };

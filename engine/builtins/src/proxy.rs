@@ -75,7 +75,14 @@ impl Trap {
     #[inline]
     fn find(vm: &mut Vm, proxy: Object, name: &'static str) -> JsResult<(Object, Option<Trap>)> {
         let (target, handler, atom) = (target_of(vm, proxy, name)?, proxy.field(HANDLER), vm.name(name));
-        Ok((target, vm.get_method(handler, atom)?.map(|function| Trap { name, function, handler, target })))
+        let function = vm.get_value(handler, atom)?;
+        if !function.is_nullish() && !function.is_callable() {
+            let (function, handler) = (vm.describe(function), vm.describe(handler));
+            let message =
+                format!("'{function}' returned for property '{name}' of object '{handler}' is not a function");
+            return Err(vm.type_error(&message));
+        }
+        Ok((target, (!function.is_nullish()).then_some(Trap { name, function, handler, target })))
     }
 
     /// `rest` follows the target.

@@ -101,8 +101,7 @@ fn weak_argument(vm: &mut Vm, value: Value, complaint: &str) -> JsResult {
 pub fn build(vm: &mut Vm) {
     vm.after_jobs(settle);
     let (_, prototype) = vm.define_class(Intrinsic::WeakRef, None, "WeakRef", 1, |vm, _, args| {
-        let (new_target, target) =
-            (require_new(vm, args)?, weak_argument(vm, args.get(0), "Invalid WeakRef target: {}")?);
+        let (new_target, target) = (require_new(vm, args)?, weak_argument(vm, args.get(0), "WeakRef: invalid target")?);
         let reference = vm.new_from_constructor(new_target, Kind::WeakRef, Intrinsic::WeakRefPrototype)?;
         vm.state::<Liveness>().kept.insert(target);
         vm.attach(reference, ATTACHED, Target(target));

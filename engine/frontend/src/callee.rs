@@ -18,14 +18,21 @@ pub fn describe_callee(source: &str, position: u32) -> String {
     chain_ending(source[..before.len() + name].trim_end().trim_end_matches("?."))
 }
 
-/// The variable or property whose last name is at `position`, if that is the whole of an operand.
+/// The operand that starts at `position`, or whose last name does, if it is only a chain of members and calls.
 pub fn describe_operand(source: &str, position: u32) -> Option<String> {
-    let rest = source
-        .get(position as usize..)
-        .filter(|rest| rest.starts_with(|first| is_name(first) && !first.is_numeric()))?;
-    let after = rest.trim_start_matches(is_name).trim_start_matches(' ');
-    (after.is_empty() || after.starts_with([')', ']', '}', ',', ';', '\r', '\n']))
-        .then(|| describe_callee(source, position))
+    let start = source.get(position as usize..)?;
+    let mut rest = start.strip_prefix("{}").unwrap_or_else(|| start.trim_start_matches(is_name));
+    while rest.len() < start.len() {
+        let next = rest.trim_start();
+        rest = match next.strip_prefix("?.").or(next.strip_prefix('.')) {
+            Some(member) => member.trim_start_matches(is_name),
+            None if next.starts_with(['(', '[']) => &next[closing(next)? + 1..],
+            None => break,
+        };
+    }
+    let after = rest.trim_start_matches(' ');
+    let is_whole = after.is_empty() || after.starts_with([')', ']', '}', ',', ';', '\r', '\n']);
+    (is_whole && rest.len() < start.len()).then(|| chain_ending(&source[..source.len() - rest.len()]))
 }
 
 /// Describes the member and call chain that `text` ends with.
@@ -33,6 +40,9 @@ fn chain_ending(mut text: &str) -> String {
     let mut parts = Vec::new();
     loop {
         text = text.trim_end();
+        if text.ends_with("{}") || text.ends_with("({})") && !text[..text.len() - 4].ends_with(is_name) {
+            return finish("{}".into(), parts);
+        }
         if text.ends_with([')', ']', '"', '\'']) {
             let Some(open) = opening(text) else { break };
             let (head, group) = text.split_at(open);
@@ -72,8 +82,17 @@ fn finish(first: String, parts: Vec<String>) -> String {
 
 /// Where the bracket or string that ends `text` opens.
 fn opening(text: &str) -> Option<usize> {
+    first_balance(text.bytes().enumerate().rev())
+}
+
+/// Where the bracket that starts `text` closes.
+fn closing(text: &str) -> Option<usize> {
+    first_balance(text.bytes().enumerate().take(1024))
+}
+
+fn first_balance(bytes: impl Iterator<Item = (usize, u8)>) -> Option<usize> {
     let (mut depth, mut quote) = (0, None);
-    for (at, byte) in text.bytes().enumerate().rev() {
+    for (at, byte) in bytes {
         match byte {
             _ if quote == Some(byte) => quote = None,
             _ if quote.is_some() => {}

@@ -41,7 +41,7 @@ fn script(name: &str) -> Option<&'static str> {
         "process/stdio" "querystring" "readline" "source_maps" "stream" "stream/compose" "stream/readable"
         "stream/state" "stream/writable" "string_decoder" "timers" "tty" "url" "url/legacy" "util/arguments"
         "util/equal" "util/extras" "util/functions" "util/inspect" "util/layout" "util/types" "vm" "web/clone"
-        "web/events" "web/intl" "web/text" "web/url" "zlib"
+        "web/events" "web/text" "web/url" "zlib"
     )
 }
 

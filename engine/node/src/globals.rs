@@ -27,7 +27,7 @@ pub(crate) fn define(vm: &mut Vm) {
             Attributes::METHOD,
         )
         .borrow("absent", "fetch", Attributes::DATA)
-        .lazy("Intl", |vm, _, _| builtin::load(vm, "web/intl"), Attributes::METHOD)
+        .lazy("Intl", |vm, _, _| Ok(thermos_builtins::new_intl(vm).into()), Attributes::METHOD)
         .later("navigator", navigator)
         .later("crypto", |vm, _, _| builtin::load(vm, "crypto").and_then(|crypto| vm.member(crypto, "webcrypto")));
 }

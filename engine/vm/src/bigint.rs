@@ -61,7 +61,25 @@ pub(crate) fn split_radix(text: &str) -> (u32, &str) {
 pub fn parse_bigint(text: &str) -> Option<Big> {
     let (radix, signed) = split_radix(text);
     let digits = signed.strip_prefix(['+', '-']).filter(|_| radix == 10).unwrap_or(signed);
-    digits.chars().all(|digit| digit.is_digit(radix)).then(|| Big::parse_bytes(signed.as_bytes(), radix))?
+    digits.chars().all(|digit| digit.is_digit(radix)).then_some(())?;
+    let sign = if signed.starts_with('-') { Sign::Minus } else { Sign::Plus };
+    let digits = digits.as_bytes();
+    let magnitude =
+        if radix == 10 { parse_decimal(digits, &mut Vec::new()) } else { BigUint::parse_bytes(digits, radix) };
+    Some(Big::from_biguint(sign, magnitude?))
+}
+
+/// By halves, since `num-bigint` takes quadratic time. Each of `powers` is ten to twice as many digits as the last.
+fn parse_decimal(digits: &[u8], powers: &mut Vec<BigUint>) -> Option<BigUint> {
+    const SHORT: usize = 2048;
+    let Some(level) = (digits.len().checked_sub(1)? / SHORT).checked_ilog2() else {
+        return BigUint::parse_bytes(digits, 10);
+    };
+    while powers.len() <= level as usize {
+        powers.push(powers.last().map_or_else(|| Pow::pow(BigUint::from(10u8), SHORT), |last| last * last));
+    }
+    let (high, low) = digits.split_at(digits.len() - (SHORT << level));
+    Some(parse_decimal(high, powers)? * &powers[level as usize] + parse_decimal(low, powers)?)
 }
 
 /// <https://tc39.es/ecma262/#sec-stringtobigint>

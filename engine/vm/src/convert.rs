@@ -131,13 +131,14 @@ impl Vm {
         Ok((self.to_integer(value)? as u64).min(MAX_SAFE_INTEGER))
     }
 
-    /// ToIndex. `what` completes the message "Invalid ...".
+    /// ToIndex. `what` completes the message "Invalid ...", with the value in place of `{}`.
     pub fn to_index(&mut self, value: Value, what: &str) -> JsResult<u64> {
         let integer = self.to_integer(value)?;
         if (0.0..=MAX_SAFE_INTEGER as f64).contains(&integer) {
             return Ok(integer as u64);
         }
-        Err(self.range_error(&format!("Invalid {what}")))
+        let value = self.describe(integer.into());
+        Err(self.range_error(&format!("Invalid {}", what.replace("{}", &value))))
     }
 
     /// An index that counts from the end if it is negative, clamped to `0..=length`. Undefined gives `default`.

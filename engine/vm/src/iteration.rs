@@ -4,7 +4,7 @@
 
 use thermos_heap::{Kind, Object, Value};
 
-use crate::{Activation, Fuse, JsResult, Known, List, Throw, Vm, names};
+use crate::{Fuse, JsResult, Known, List, Throw, Vm, names};
 
 /// Advances a built-in iterator as its `next` does, but makes no result object.
 pub type Stepper = fn(&mut Vm, Object) -> JsResult<Option<Value>>;
@@ -50,26 +50,6 @@ impl Vm {
             return Err(self.not_iterable(iterable));
         }
         self.iterator_from_method(iterable, method)
-    }
-
-    #[cold]
-    pub fn not_iterable(&mut self, value: Value) -> Throw {
-        if let Some(name) = self.operand_in_source().filter(|name| name != "undefined" && name != "null") {
-            return self.type_error(&format!("{name} is not iterable"));
-        }
-        let kind = self.atom_text(Self::type_name(value));
-        let subject =
-            if value.is_object() || value.is_undefined() { kind } else { format!("{kind} {}", self.describe(value)) };
-        self.type_error(&format!("{subject} is not iterable (cannot read property Symbol(Symbol.iterator))"))
-    }
-
-    /// How the source names the value that the running instruction works on.
-    fn operand_in_source(&mut self) -> Option<String> {
-        let Activation::Script { function, position } = self.stack_frames(1, None).first()?.activation else {
-            return None;
-        };
-        let (source, around) = (self.source_of(function).clone(), position.saturating_sub(1024)..position + 1024);
-        self.with_text(&source, around, |start, text| thermos_frontend::describe_operand(text, position - start.offset))
     }
 
     pub fn iterator_from_method(&mut self, iterable: Value, method: Value) -> JsResult<IteratorRecord> {

@@ -37,6 +37,17 @@ pub(crate) struct Jobs {
     /// Promises that had no handler when they were rejected.
     pub(crate) rejected: VecDeque<Object>,
     after: Vec<fn(&mut Vm)>,
+    /// The [`Job::target`] of the job that is running, for stack traces.
+    pub(crate) running: Option<Value>,
+}
+
+impl Jobs {
+    #[inline]
+    fn start_next(&mut self) -> Option<Job> {
+        let job = self.queue.pop_front();
+        self.running = job.as_ref().and_then(Job::target);
+        job
+    }
 }
 
 impl External for Jobs {
@@ -50,6 +61,7 @@ impl External for Jobs {
             };
             values.into_iter().for_each(|value| marker.mark(value));
         }
+        self.running.into_iter().for_each(|target| marker.mark(target));
         self.rejected.iter().for_each(|&promise| marker.mark(promise));
     }
 }
@@ -76,9 +88,9 @@ impl Vm {
 
     #[inline]
     fn next_job(&mut self) -> Option<Job> {
-        self.state::<Jobs>().queue.pop_front().or_else(|| {
+        self.state::<Jobs>().start_next().or_else(|| {
             self.state::<Jobs>().after.clone().into_iter().for_each(|action| action(self));
-            self.state::<Jobs>().queue.pop_front()
+            self.state::<Jobs>().start_next()
         })
     }
 

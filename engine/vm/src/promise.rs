@@ -83,6 +83,31 @@ pub(crate) fn is_handled(promise: Object) -> bool {
     flags(promise) & HANDLED != 0
 }
 
+/// The async function that awaits a promise, perhaps through some calls to `then`, if nothing else does.
+pub(crate) fn sole_waiter(mut promise: Object) -> Option<Coroutine> {
+    const MAX_LINKS: usize = 64;
+    for _ in 0..MAX_LINKS {
+        let reaction = Storage::from_value(promise.field(RESULT)).filter(|first| first.get(NEXT).is_undefined())?;
+        if reaction.length() == ON_FULFILLED {
+            return Coroutine::from_value(reaction.get(TARGET));
+        }
+        promise = reaction.get(TARGET).as_kind(Kind::Promise)?;
+    }
+    None
+}
+
+impl Job {
+    /// The coroutine that the job resumes, or the promise that it settles.
+    #[inline]
+    pub(crate) fn target(&self) -> Option<Value> {
+        match *self {
+            Job::Resume { coroutine, .. } => Some(coroutine.into()),
+            Job::React { reaction, .. } => Some(reaction.get(TARGET)).filter(|target| target.is_object()),
+            _ => None,
+        }
+    }
+}
+
 impl Vm {
     #[inline]
     fn promise_header(&mut self) -> Header {

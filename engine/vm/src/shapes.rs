@@ -31,6 +31,9 @@ bitflags::bitflags! {
         const LAZY_FUNCTION = 1 << 3;
         const FIXED_LENGTH = 1 << 4;
         const FIXED_PROTOTYPE = 1 << 5;
+        /// What the dense elements of a [`Kind::SlowArray`] have lost.
+        const SEALED_ELEMENTS = 1 << 6;
+        const FROZEN_ELEMENTS = 1 << 7;
     }
 }
 

@@ -3,9 +3,9 @@
 use std::ops::ControlFlow;
 
 use thermos_bytecode::{FunctionId, Op};
-use thermos_heap::{Closure, Object, Storage, Value};
+use thermos_heap::{Closure, Kind, Object, Storage, Value};
 
-use crate::{Attributes, Intrinsic, Known, Vm, names};
+use crate::{Attributes, Coroutine, Intrinsic, Known, Vm, names};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Activation {
@@ -13,10 +13,38 @@ pub enum Activation {
     Native(Closure),
 }
 
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug)]
+    pub struct FrameFlags: u8 {
+        const CONSTRUCT = 1;
+        /// It is not running, but awaits the frames inside it.
+        const ASYNC = 1 << 1;
+        /// Its caller's source names it as a member. The VM leaves this to whoever formats the frame.
+        const METHOD = 1 << 2;
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct StackFrame {
     pub activation: Activation,
-    pub is_construct: bool,
+    pub flags: FrameFlags,
+}
+
+impl StackFrame {
+    pub fn to_values(self) -> [Value; 3] {
+        let (function, position) = match self.activation {
+            Activation::Script { function, position } => (Value::int(function.0 as i32), position),
+            Activation::Native(callee) => (callee.into(), 0),
+        };
+        [function, Value::int(position as i32), Value::int(self.flags.bits().into())]
+    }
+
+    pub fn from_values([function, position, flags]: [Value; 3]) -> StackFrame {
+        let script =
+            Activation::Script { function: FunctionId(function.bits() as u32), position: position.bits() as u32 };
+        let flags = FrameFlags::from_bits_retain(flags.bits() as u8);
+        StackFrame { activation: function.as_callable().map_or(script, Activation::Native), flags }
+    }
 }
 
 /// What [`Vm::capture_stack`] saved.
@@ -69,13 +97,14 @@ impl Vm {
         let mut frames: Vec<StackFrame> = Vec::new();
         let _ = self.walk(&mut |activation, constructs| {
             if let Some(inner) = frames.last_mut() {
-                inner.is_construct = constructs
-                    || matches!(activation, Activation::Native(callee) if Known::ReflectConstruct.is(callee.into()));
+                let reflects =
+                    matches!(activation, Activation::Native(callee) if Known::ReflectConstruct.is(callee.into()));
+                inner.flags.set(FrameFlags::CONSTRUCT, constructs || reflects);
             }
             match (below, activation) {
                 (None, Activation::Native(callee)) if only_forwards(callee) => {}
                 (None, _) if frames.len() == limit => return ControlFlow::Break(()),
-                (None, _) => frames.push(StackFrame { activation, is_construct: false }),
+                (None, _) => frames.push(StackFrame { activation, flags: FrameFlags::empty() }),
                 (Some(wanted), Activation::Native(callee)) if callee == wanted => below = None,
                 (Some(wanted), Activation::Script { function, .. }) if function == wanted.function() => below = None,
                 _ => {}
@@ -83,6 +112,26 @@ impl Vm {
             ControlFlow::Continue(())
         });
         frames
+    }
+
+    /// Adds the async functions that await the running job, each through the one before it.
+    fn add_async_frames(&mut self, frames: &mut Vec<StackFrame>, limit: usize) -> Option<()> {
+        let running = self.state::<crate::jobs::Jobs>().running.filter(|_| frames.len() < limit)?;
+        let mut promise = Coroutine::from_value(running).map_or(Some(running), |own| Some(self.suspension(own)?.1))?;
+        while frames.len() < limit {
+            let activation;
+            (activation, promise) = self.suspension(crate::promise::sole_waiter(promise.as_kind(Kind::Promise)?)?)?;
+            frames.push(StackFrame { activation, flags: FrameFlags::ASYNC });
+        }
+        Some(())
+    }
+
+    /// Where a coroutine was last suspended, and what it gave its caller then: at an `await`, its own promise.
+    fn suspension(&mut self, coroutine: Coroutine) -> Option<(Activation, Value)> {
+        let (code, pc) = (self.code(coroutine.callee().function()), coroutine.0.get(Coroutine::PC).as_int()?);
+        let Op::Suspend { src, .. } = code.instructions[pc as usize - 1].op else { return None };
+        let activation = Activation::Script { function: code.function, position: code.body.positions[pc as usize - 1] };
+        Some((activation, coroutine.0.get(Coroutine::REGISTERS + src.index())))
     }
 
     /// The innermost function in JavaScript, and its position.
@@ -119,14 +168,11 @@ impl Vm {
         let Some(limit) = self.peek(error, limit).and_then(Value::as_number) else {
             return self.put(object, names::CAPTURED_STACK, Value::UNDEFINED, Attributes::DATA);
         };
-        let frames = self.stack_frames(limit as usize, below);
+        let mut frames = self.stack_frames(limit as usize, below);
+        self.add_async_frames(&mut frames, limit as usize);
         let saved = self.new_storage(frames.len() * 3);
         for (index, frame) in frames.into_iter().enumerate() {
-            let (function, position) = match frame.activation {
-                Activation::Script { function, position } => (function.0.into(), position),
-                Activation::Native(callee) => (callee.into(), 0),
-            };
-            saved.copy_from(&self.heap, index * 3, &[function, position.into(), frame.is_construct.into()]);
+            saved.copy_from(&self.heap, index * 3, &frame.to_values());
         }
         self.put(object, names::CAPTURED_STACK, saved, Attributes::DATA);
     }
@@ -134,14 +180,7 @@ impl Vm {
     /// `None` if the object has no captured stack, or if that has been replaced by another value.
     pub fn captured_stack(&mut self, object: Object) -> Option<CapturedStack> {
         let saved = Storage::from_value(self.named_slot(object, names::CAPTURED_STACK)?.value())?;
-        let frames = saved.values().as_chunks().0.iter().map(|&[function, position, is_construct]| {
-            let script =
-                Activation::Script { function: FunctionId(function.bits() as u32), position: position.bits() as u32 };
-            StackFrame {
-                activation: function.as_callable().map_or(script, Activation::Native),
-                is_construct: is_construct.is_truthy(),
-            }
-        });
+        let frames = saved.values().as_chunks().0.iter().map(|&values| StackFrame::from_values(values));
         Some(CapturedStack { frames: frames.collect() })
     }
 }

@@ -3,12 +3,16 @@
 //! Entries are appended, and chained by bucket. Deleting leaves a gap, which the next rebuild closes. A rebuilt
 //! table points to its successor, so that an iterator can find its place again.
 
+use std::ops::Range;
+
 use thermos_heap::{Cell, Heap, Kind, Value, WORD};
 
 use crate::{Attributes, Vm};
 
-/// In the spare bytes of the first word.
+/// In the spare bytes of the first word. Adding or removing an entry makes it zero.
 const READS: usize = 2;
+/// Sparse elements count no reads, and have this there while their hashes ascend.
+const SORTED: u16 = u16::MAX;
 const VALUES_END: usize = WORD;
 const USED: usize = 2 * WORD;
 const LIVE: usize = 2 * WORD + 4;
@@ -116,6 +120,33 @@ impl Table {
         let reads = unsafe { self.0.read::<u16>(READS) }.saturating_add(1);
         self.set_reads(reads);
         reads.into()
+    }
+
+    pub(crate) fn is_sorted(self) -> bool {
+        // SAFETY: every table has this field.
+        unsafe { self.0.read::<u16>(READS) == SORTED }
+    }
+
+    /// Notes that the hashes ascend, and gives back the gaps at the end. No iterator may be in the table.
+    pub(crate) fn mark_sorted(self) {
+        let used = (0..self.count(USED)).rfind(|&index| !self.entry(index).key.is_empty()).map_or(0, |last| last + 1);
+        self.set_count(USED, used);
+        self.set_count(FIRST_LIVE, self.count(FIRST_LIVE).min(used));
+        self.set_reads(SORTED);
+    }
+
+    /// In a sorted table, the least or the greatest hash of a live entry that is in `range`.
+    pub(crate) fn nearest_hash(self, range: Range<u32>, greatest: bool) -> Option<u32> {
+        let (bound, mut low, mut high) = (if greatest { range.end } else { range.start }, 0, self.count(USED));
+        while low < high {
+            let middle = low.midpoint(high);
+            if self.entry(middle).hash < bound { low = middle + 1 } else { high = middle }
+        }
+        let found = match greatest {
+            true => (self.count(FIRST_LIVE)..low).rfind(|&index| !self.entry(index).key.is_empty()),
+            false => self.next_live(low),
+        };
+        Some(self.entry(found?).hash).filter(|hash| range.contains(hash))
     }
 
     #[inline(always)]

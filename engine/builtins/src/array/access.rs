@@ -26,24 +26,15 @@ pub fn dense_array(vm: &Vm, value: Value) -> Option<Object> {
     value.as_kind(Kind::Array).filter(|_| vm.is_intact(Fuse::ArraysInheritNoElements))
 }
 
-/// An element of a frozen or sealed array, whose table is in the order of the indices unless it began with holes.
-#[inline(always)]
-pub fn element_in_order(table: thermos_vm::Table, index: u64) -> Option<Value> {
-    let entry = table.current_entry(index as usize).filter(|entry| u64::from(entry.hash) == index)?;
-    Attributes::DATA.contains(entry.attributes()).then_some(entry.value)
-}
-
-#[inline(always)]
-pub fn slow_array_table(vm: &Vm, object: Object) -> Option<thermos_vm::Table> {
-    (object.kind() == Kind::SlowArray).then(|| vm.sparse_elements(object))?
-}
-
 /// `HasProperty`, then `Get`.
 pub fn get_if_present(vm: &mut Vm, object: Object, index: u64) -> JsResult<Option<Value>> {
     if let Some(value) = vm.dense_elements(object).get(index as usize).and_then(|value| value.present()) {
         return Ok(Some(value));
     }
     let key = vm.index_key(index);
+    if matches!(key, Key::Index(_)) && holes_are_absent(vm, object) {
+        return vm.own_slot(object, key).map(|slot| vm.property_value(slot.property(), object.into())).transpose();
+    }
     if vm.has_property(object, key)? { vm.get(object, key).map(Some) } else { Ok(None) }
 }
 
@@ -69,37 +60,20 @@ fn search_present(
     rest: &mut Range<u64>,
     backwards: bool,
 ) -> JsResult<Option<(u64, Value)>> {
-    if let Some(value) = slow_array_table(vm, object).and_then(|table| element_in_order(table, index)) {
-        return Ok(Some((index, value)));
-    }
-    // Probing one by one goes on only until it has cost as much as a look at every element would.
-    let stored = |vm: &Vm| vm.sparse_elements(object).map_or(vm.dense_elements(object).len(), |table| table.len());
-    let mut patience = 16 + stored(vm);
     loop {
-        let is_plain = holes_are_absent(vm, object) && rest.end.max(index + 1) <= u32::MAX.into();
-        if (!is_plain || vm.element_slot(object, index as u32).is_some())
-            && let Some(value) = get_if_present(vm, object, index)?
-        {
+        if let Some(value) = get_if_present(vm, object, index)? {
             return Ok(Some((index, value)));
         }
-        patience = patience.saturating_sub(1);
-        if is_plain && patience == 0 {
-            let present = stored_indices(vm, object).filter(|index| rest.contains(index));
+        if holes_are_absent(vm, object) && rest.end <= u32::MAX.into() {
+            let nearest = vm.nearest_element(object, rest.start as u32..rest.end as u32, backwards).map(u64::from);
             match backwards {
-                true => rest.end = present.max().map_or(rest.start, |last| last + 1),
-                false => rest.start = present.min().unwrap_or(rest.end),
+                true => rest.end = nearest.map_or(rest.start, |last| last + 1),
+                false => rest.start = nearest.unwrap_or(rest.end),
             }
         }
         let Some(next) = (if backwards { rest.next_back() } else { rest.next() }) else { return Ok(None) };
         index = next;
     }
-}
-
-/// In no order.
-fn stored_indices(vm: &Vm, object: Object) -> impl Iterator<Item = u64> {
-    let dense = (0..).zip(vm.dense_elements(object)).filter_map(|(index, value)| value.present().map(|_| index));
-    let sparse = vm.sparse_elements(object).into_iter().flat_map(|table| table.entries());
-    dense.chain(sparse.map(|(_, entry)| entry.hash.into()))
 }
 
 #[inline]
@@ -157,7 +131,8 @@ pub fn busy_steps<F: Fn(u64) -> [u64; 2]>(
     if !is_plain || vm.sparse_elements(object).filter(is_mostly_holes).is_none() {
         return (0..count).chain(Vec::new());
     }
-    let mut steps: Vec<u64> = stored_indices(vm, object).flat_map(steps_of).filter(|&step| step < count).collect();
+    let mut steps: Vec<u64> =
+        vm.element_indices(object).into_iter().map(u64::from).flat_map(steps_of).filter(|&step| step < count).collect();
     steps.sort_unstable();
     steps.dedup();
     (0..0).chain(steps)
@@ -184,10 +159,10 @@ pub fn check_length(vm: &mut Vm, length: u64) -> JsResult<()> {
     if length > MAX_SAFE_INTEGER { Err(vm.type_error("Invalid array length")) } else { Ok(()) }
 }
 
-/// The value, if it is a plain array whose species is `Array`.
+/// The value, if it is a plain array, perhaps frozen, whose species is `Array`.
 #[inline(always)]
 pub fn plain_with_species(vm: &Vm, value: Value) -> Option<Object> {
-    vm.plain_array(value).filter(|_| vm.is_intact(Fuse::ArraySpecies))
+    vm.readable_array(value).filter(|_| vm.is_intact(Fuse::ArraySpecies))
 }
 
 /// <https://tc39.es/ecma262/#sec-arrayspeciescreate>

@@ -76,7 +76,7 @@ pub fn concat(vm: &mut Vm, this: Value, args: Args) -> JsResult {
         match source {
             None => create_element(vm, result, length, item)?,
             Some(source)
-                if may_append && dense_array(vm, item).is_some() && room(vm, result.into()) as u64 == length =>
+                if may_append && vm.readable_elements(item).is_some() && room(vm, result.into()) as u64 == length =>
             {
                 vm.splice_array(result, length as usize, 0, vm.live_elements(source));
             }

@@ -2,7 +2,7 @@
 
 use thermos_vm::External;
 
-use super::access::{dense_array, holes_are_absent, next_present, to_receiver};
+use super::access::{holes_are_absent, next_present, to_receiver};
 use super::visit::ArrayLike;
 use crate::support::*;
 
@@ -15,11 +15,10 @@ impl External for Joining {}
 pub fn join<A: ArrayLike>(vm: &mut Vm, this: Value, args: Args) -> JsResult {
     let (object, length) = A::open(vm, this, args)?;
     let separator = if args.get(0).is_undefined() { vm.character_string(b','.into()) } else { vm.to_string(args[0])? };
-    if dense_array(vm, this).is_some() && vm.dense_elements(object).len() as u64 == length {
-        let elements = vm.live_elements(object);
-        if elements.iter().all(|element| element.is_string()) {
-            return vm.join_strings(elements, separator).map(Value::from);
-        }
+    if let Some(elements) = vm.readable_elements(this).filter(|elements| elements.len() as u64 == length)
+        && elements.iter().all(|element| element.is_string())
+    {
+        return vm.join_strings(elements, separator).map(Value::from);
     }
     join_with(vm, object, length, separator, |vm, element| vm.to_string(element))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::access::{dense_array, element_in_order, holes_are_absent, next_present, slow_array_table};
+use super::access::{holes_are_absent, next_present};
 use super::visit::ArrayLike;
 use crate::support::*;
 
@@ -25,8 +25,7 @@ fn position<const LAST: bool>(
     mut rest: Range<u64>,
     sought: Value,
 ) -> JsResult<Option<u64>> {
-    if dense_array(vm, object.into()).is_some() {
-        let elements = vm.live_elements(object);
+    if let Some(elements) = vm.readable_elements(object.into()) {
         let elements = elements.get(rest.start as usize..elements.len().min(rest.end as usize)).unwrap_or_default();
         let found = match sought.as_string() {
             Some(string) => {
@@ -38,12 +37,6 @@ fn position<const LAST: bool>(
             None => scan::<LAST>(elements, |value| value == sought),
         };
         return Ok(found.map(|offset| rest.start + offset as u64));
-    }
-    if !LAST && let Some(table) = slow_array_table(vm, object) {
-        let by_bits = !sought.is_string() && sought.as_bigint().is_none() && sought.as_number() != Some(0.0);
-        let mut differs = |value: Value| if by_bits { value != sought } else { !vm.same_value_zero(value, sought) };
-        rest.start =
-            rest.clone().find(|&index| !element_in_order(table, index).is_some_and(&mut differs)).unwrap_or(rest.end);
     }
     while let Some((index, value)) = next_present::<LAST>(vm, object, &mut rest)? {
         if vm.same_value_zero(value, sought) && sought != Value::NAN {

@@ -153,7 +153,12 @@ fn wait_async(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     Ok(result.into())
 }
 
-/// Like Node's, a wait keeps no process alive, so its time is looked at only when something else has run.
+/// When the next `waitAsync` times out, which takes a run of the jobs. Like Node's, a wait keeps no process alive.
+pub fn next_wait_deadline(vm: &mut Vm) -> Option<Instant> {
+    vm.built_intrinsic(Intrinsic::Atomics)?;
+    vm.state::<Waiters>().0.iter().filter_map(|waiter| waiter.deadline).min()
+}
+
 fn time_out(vm: &mut Vm) {
     wake(vm, usize::MAX, "timed-out", |waiter| waiter.deadline.is_some_and(|deadline| deadline <= Instant::now()));
 }

@@ -23,7 +23,7 @@ pub fn build(vm: &mut Vm, element_type: ElementType) {
 fn construct(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     let element_type = ElementType::ALL[args.data().as_int().expect("the data is a number") as usize];
     let (new_target, source) = (require_new(vm, args)?, args.get(0));
-    let length = if source.is_object() { 0 } else { vm.to_index(source, "typed array length")? };
+    let length = if source.is_object() { 0 } else { vm.to_index(source, "typed array length: {}")? };
     let prototype = vm.prototype_from_constructor(new_target, element_type.prototype())?;
     let create = |vm: &mut Vm, length: u64| vm.new_typed_array(element_type, Some(prototype), length);
     let array = if let Some(buffer) = Buffer::from_value(source) {
@@ -51,7 +51,7 @@ fn range_in(vm: &mut Vm, args: Args, buffer: Buffer, element_type: ElementType) 
         return Err(misaligned(vm, "start offset"));
     }
     let length =
-        if args.get(2).is_undefined() { None } else { Some(vm.to_index(args[2], "typed array length")? as usize) };
+        if args.get(2).is_undefined() { None } else { Some(vm.to_index(args[2], "typed array length: {}")? as usize) };
     let is_fixed = buffer.max_length().is_none();
     match (length, buffer.length().checked_sub(offset)) {
         _ if buffer.is_detached() => Err(detached(vm, args)),

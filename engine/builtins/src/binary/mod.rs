@@ -1,7 +1,7 @@
 //! Binary data: buffers, typed arrays, DataView and Atomics. Their layout is the VM's.
 
 mod array_buffer;
-mod atomics;
+pub mod atomics;
 mod codec;
 mod construct;
 mod data_view;

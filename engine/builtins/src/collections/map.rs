@@ -66,6 +66,6 @@ fn get_or_insert(vm: &mut Vm, map: Object, key: Value, make: impl FnOnce(&mut Vm
 
 fn group_by(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     let groups = new_collection(vm, Kind::Map, Intrinsic::MapPrototype);
-    crate::object::group(vm, args, |vm, key| get_or_insert(vm, groups, key, |vm| Ok(vm.new_array(&[]).into())))?;
+    crate::object::group(vm, "Map", args, |vm, key| get_or_insert(vm, groups, key, |vm| Ok(vm.new_array(&[]).into())))?;
     Ok(groups.into())
 }

@@ -51,7 +51,7 @@ pub fn iso_text(time: f64) -> String {
 pub fn locale_text(vm: &mut Vm, time: f64, args: Args, with_date: bool, with_time: bool) -> JsResult<String> {
     let unsupported = "calendar numberingSystem hourCycle weekday era year month day dayPeriod hour minute second \
                        fractionalSecondDigits timeZoneName dateStyle timeStyle";
-    let options = crate::locale::english_options(vm, args, unsupported)?;
+    let options = crate::intl::english_options(vm, args, unsupported)?;
     let hour12 = get_by_name(vm, options, "hour12")?;
     let local = match get_by_name(vm, options, "timeZone")? {
         Value::UNDEFINED => zone::to_local(vm, time),

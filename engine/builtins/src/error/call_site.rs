@@ -1,26 +1,15 @@
 //! The frames that `Error.prepareStackTrace` gets. As for strict code in V8, they give no receiver and no function.
 
-use thermos_vm::{Activation, FunctionId, NativeFn, Place, StackFrame};
+use thermos_vm::{FrameFlags, NativeFn, Place, StackFrame};
 
 use super::frame::Frame;
 use crate::support::*;
-
-/// A native function, or the number of one in JavaScript.
-const FUNCTION: usize = 0;
-const POSITION: usize = 1;
-const IS_CONSTRUCT: usize = 2;
 
 pub fn new_array(vm: &mut Vm, frames: &[StackFrame]) -> Object {
     let (sites, prototype) = (vm.new_array_with_room(frames.len()), vm.intrinsic(Intrinsic::CallSitePrototype));
     for frame in frames {
         let site = vm.new_object_of(Kind::CallSite, Some(prototype));
-        let (function, position): (Value, u32) = match frame.activation {
-            Activation::Script { function, position } => (function.0.into(), position),
-            Activation::Native(function) => (function.into(), 0),
-        };
-        site.set_field(&vm.heap, FUNCTION, function);
-        site.set_field(&vm.heap, POSITION, position);
-        site.set_field(&vm.heap, IS_CONSTRUCT, frame.is_construct);
+        (0..).zip(frame.to_values()).for_each(|(field, value)| site.set_field(&vm.heap, field, value));
         vm.push_element(sites, site.into());
     }
     sites
@@ -29,10 +18,7 @@ pub fn new_array(vm: &mut Vm, frames: &[StackFrame]) -> Object {
 fn this_frame(vm: &mut Vm, this: Value, args: Args) -> JsResult<Frame> {
     let site = this.as_kind(Kind::CallSite);
     let site = site.ok_or_else(|| type_error_in(vm, "CallSite method {} expects CallSite as receiver", args))?;
-    let number = |field| site.field(field).as_number().unwrap_or(0.0) as u32;
-    let script = Activation::Script { function: FunctionId(number(FUNCTION)), position: number(POSITION) };
-    let activation = site.field(FUNCTION).as_callable().map_or(script, Activation::Native);
-    Ok(Frame(StackFrame { activation, is_construct: site.field(IS_CONSTRUCT).is_truthy() }))
+    Ok(Frame(StackFrame::from_values([0, 1, 2].map(|field| site.field(field)))))
 }
 
 fn text_or_null(vm: &mut Vm, text: Option<String>) -> Value {
@@ -88,12 +74,12 @@ pub fn build(vm: &mut Vm) {
         "getScriptNameOrSourceURL" => file_name(vm, frame),
         "getThis" => Value::UNDEFINED,
         "getTypeName" => type_name(vm, frame),
-        "isAsync" => false,
-        "isConstructor" => frame.0.is_construct,
+        "isAsync" => frame.is(FrameFlags::ASYNC),
+        "isConstructor" => frame.is(FrameFlags::CONSTRUCT),
         "isEval" => frame.is_eval(vm),
         "isNative" => false,
         "isPromiseAll" => false,
-        "isToplevel" => !frame.0.is_construct && type_name(vm, frame).is_null(),
+        "isToplevel" => !frame.is(FrameFlags::CONSTRUCT) && type_name(vm, frame).is_null(),
         "toString" => { let text = frame.describe(vm); vm.new_string(&text) },
     }
 }

@@ -2,14 +2,32 @@
 
 use std::rc::Rc;
 
-use thermos_vm::{Activation, Origin, Place, Source, StackFrame};
+use thermos_vm::{Activation, FrameFlags, Goal, Origin, Place, Source, StackFrame};
 
 use crate::support::*;
 
 #[derive(Clone, Copy)]
 pub struct Frame(pub StackFrame);
 
+/// Frames do not keep their receivers. A function that its caller names as a member is taken for a method of a plain
+/// object, unless it is known to be one of a class.
+pub fn mark_methods(vm: &mut Vm, frames: &mut [StackFrame]) {
+    for index in 1..frames.len() {
+        let Activation::Script { function, .. } = frames[index - 1].activation else { continue };
+        let name = vm.function_header(function).name;
+        let member = format!(".{}", vm.atom_text(name));
+        let callee = vm.describe_source(frames[index].activation, thermos_vm::frontend::describe_callee);
+        if name != names::EMPTY && callee.is_some_and(|callee| callee.ends_with(&member)) {
+            frames[index - 1].flags |= FrameFlags::METHOD;
+        }
+    }
+}
+
 impl Frame {
+    pub fn is(self, flag: FrameFlags) -> bool {
+        self.0.flags.contains(flag)
+    }
+
     /// `None` for a native function.
     pub fn source(self, vm: &Vm) -> Option<Rc<Source>> {
         let Activation::Script { function, .. } = self.0.activation else { return None };
@@ -41,12 +59,19 @@ impl Frame {
         match self.0.activation {
             Activation::Native(function) => (native_owner(vm, function), vm.describe(vm.native_name(function))),
             Activation::Script { function, .. } => {
+                let source = vm.source_of(function);
+                if source.first == function && source.goal == Goal::CommonJs {
+                    return (Some("Object".into()), "<anonymous>".into());
+                }
+                let is_method = self.is(FrameFlags::METHOD) && !self.is(FrameFlags::CONSTRUCT);
                 let name = vm.function_header(function).trace_name;
                 match (vm.atom_text(name), self.is_eval(vm)) {
                     (name, true) if name.is_empty() || name == "anonymous" => (None, "eval".into()),
                     (name, _) => name
                         .split_once('.')
-                        .map_or((None, name.clone()), |(owner, name)| (Some(owner.into()), name.into())),
+                        .map_or((is_method.then(|| "Object".into()), name.clone()), |(owner, name)| {
+                            (Some(owner.into()), name.into())
+                        }),
                 }
             }
         }
@@ -59,18 +84,19 @@ impl Frame {
             Some((source, place)) => format!("{}:{}:{}", source.name, place.line, place.column),
             None => "<anonymous>".into(),
         };
-        match self.names(vm) {
-            (_, name) if self.0.is_construct => {
+        let text = match self.names(vm) {
+            (_, name) if self.is(FrameFlags::CONSTRUCT) => {
                 format!("new {} ({location})", if name.is_empty() { "<anonymous>" } else { &name })
             }
             (Some(owner), name) => format!("{owner}.{name} ({location})"),
             (None, name) if name.is_empty() => location,
             (None, name) => format!("{name} ({location})"),
-        }
+        };
+        if self.is(FrameFlags::ASYNC) { format!("async {text}") } else { text }
     }
 }
 
-/// Frames do not keep their receivers, so a built-in method is named after the intrinsic that has it.
+/// A built-in method is named after the intrinsic that has it.
 fn native_owner(vm: &mut Vm, function: Closure) -> Option<String> {
     let name = vm.intern(vm.native_name(function).as_string()?);
     let holder = Intrinsic::ALL.iter().find_map(|&intrinsic| {

@@ -33,7 +33,8 @@ fn holder(vm: &mut Vm, this: Value) -> Option<(Object, Value)> {
 
 fn get_stack(vm: &mut Vm, this: Value, _: Args) -> JsResult {
     let Some((error, saved)) = holder(vm, this) else { return Ok(Value::UNDEFINED) };
-    let Some(captured) = vm.captured_stack(error) else { return Ok(saved) };
+    let Some(mut captured) = vm.captured_stack(error) else { return Ok(saved) };
+    super::frame::mark_methods(vm, &mut captured.frames);
     let stack = format_stack(vm, error, &captured.frames)?;
     std::hint::black_box(saved);
     vm.put(error, names::CAPTURED_STACK, stack, Attributes::DATA);

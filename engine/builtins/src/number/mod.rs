@@ -36,7 +36,7 @@ pub fn build(vm: &mut Vm) {
         .method(names::VALUE_OF, 0, |vm, this, args| this_number(vm, this, args).map(Value::from))
         .method("toLocaleString", 0, |vm, this, args| {
             let number = this_number(vm, this, args)?;
-            crate::locale::format_number(vm, &number.to_string(), args)
+            crate::intl::format_number(vm, &number.to_string(), args)
         });
 }
 
@@ -78,7 +78,7 @@ pub fn to_radix(vm: &mut Vm, value: Value) -> JsResult<u32> {
     if (2.0..=36.0).contains(&radix) {
         Ok(radix as u32)
     } else {
-        Err(vm.range_error("toString() radix must be between 2 and 36"))
+        Err(vm.range_error("toString() radix argument must be between 2 and 36"))
     }
 }
 

@@ -48,8 +48,8 @@ pub fn build(vm: &mut Vm) -> Object {
         .method("isExtensible", 1, |vm, _, args| {
             args.get(0).as_object().map_or(Ok(false), |object| vm.is_extensible(object)).map(Value::from)
         })
-        .method("isFrozen", 1, |vm, _, args| has_integrity(vm, args.get(0), Attributes::METHOD))
-        .method("isSealed", 1, |vm, _, args| has_integrity(vm, args.get(0), Attributes::CONFIGURABLE))
+        .method("isFrozen", 1, |vm, _, args| has_integrity(vm, args.get(0), Integrity::Frozen))
+        .method("isSealed", 1, |vm, _, args| has_integrity(vm, args.get(0), Integrity::Sealed))
         .method(names::KEYS, 1, |vm, _, args| key_array(vm, args.get(0), Wanted::EnumerableStrings))
         .method("entries", 1, |vm, _, args| list_enumerable(vm, args.get(0), Part::Entries))
         .method("fromEntries", 1, from_entries)
@@ -141,19 +141,8 @@ fn close(vm: &mut Vm, value: Value, level: Option<Integrity>) -> JsResult {
     }
 }
 
-/// <https://tc39.es/ecma262/#sec-testintegritylevel>
-fn has_integrity(vm: &mut Vm, value: Value, forbidden: Attributes) -> JsResult {
-    let Some(object) = value.as_object() else { return Ok(Value::TRUE) };
-    if vm.is_extensible(object)? {
-        return Ok(Value::FALSE);
-    }
-    for &key in vm.own_keys(object)?.iter() {
-        let key = vm.to_key(key)?;
-        if vm.get_own_property(object, key)?.is_some_and(|property| property.attributes.intersects(forbidden)) {
-            return Ok(Value::FALSE);
-        }
-    }
-    Ok(Value::TRUE)
+fn has_integrity(vm: &mut Vm, value: Value, level: Integrity) -> JsResult {
+    value.as_object().map_or(Ok(true), |object| vm.has_integrity(object, level)).map(Value::from)
 }
 
 fn set_prototype_of(vm: &mut Vm, _: Value, args: Args) -> JsResult {
@@ -188,9 +177,14 @@ fn from_entries(vm: &mut Vm, _: Value, args: Args) -> JsResult {
 }
 
 /// <https://tc39.es/ecma262/#sec-groupby>. `group_for` gives the array for a key, and makes it if it is new.
-pub fn group(vm: &mut Vm, args: Args, mut group_for: impl FnMut(&mut Vm, Value) -> JsResult) -> JsResult<()> {
+pub fn group(
+    vm: &mut Vm,
+    class: &str,
+    args: Args,
+    mut group_for: impl FnMut(&mut Vm, Value) -> JsResult,
+) -> JsResult<()> {
     if args.get(0).is_nullish() {
-        return Err(vm.type_error("groupBy called on null or undefined"));
+        return Err(vm.type_error(&format!("{class}.groupBy called on null or undefined")));
     }
     let (classify, mut index) = (callback(vm, args.get(1))?, 0u64);
     vm.iterate(args.get(0), |vm, item| {
@@ -204,7 +198,7 @@ pub fn group(vm: &mut Vm, args: Args, mut group_for: impl FnMut(&mut Vm, Value) 
 
 fn group_by(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     let groups = vm.new_object_of(Kind::Object, None);
-    group(vm, args, |vm, key| {
+    group(vm, "Object", args, |vm, key| {
         let key = vm.to_key(key)?;
         if let Some(slot) = vm.own_slot(groups, key) {
             return Ok(slot.value());

@@ -1,6 +1,5 @@
 //! `String`: the constructor, its functions, and the table of its prototype's methods.
 
-mod ascii_order;
 mod html;
 mod iterator;
 mod parts;

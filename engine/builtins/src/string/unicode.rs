@@ -1,16 +1,12 @@
-//! The methods that need Unicode data: case, normalization and collation. The default locale is `en-US`.
+//! The methods that need Unicode data: case and normalization. The default locale is `en-US`.
 
 use icu_casemap::CaseMapper;
-use icu_collator::options::{AlternateHandling, CaseLevel, CollatorOptions, Strength};
-use icu_collator::preferences::{CollationCaseFirst, CollationNumericOrdering};
-use icu_collator::{CollatorBorrowed, CollatorPreferences};
-use icu_locale_core::Locale;
 use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed};
 use smallvec::SmallVec;
-use thermos_vm::{Args, JsResult, Kind, Object, StringBuilder, Text, Value, Vm};
+use thermos_vm::{Args, JsResult, StringBuilder, Text, Value, Vm};
 
 use super::this_string;
-use crate::support::get_by_name;
+use crate::intl::requested_locale;
 
 /// Applies `convert` to each stretch between lone surrogates, which stay as they are.
 fn convert_stretches(vm: &mut Vm, text: Text, convert: impl Fn(&str) -> String) -> JsResult {
@@ -95,85 +91,7 @@ pub(super) fn to_well_formed(vm: &mut Vm, this: Value, args: Args) -> JsResult {
     Ok(if has_lone_surrogate(text) { vm.new_string(&text.to_string()) } else { string }.into())
 }
 
-/// <https://tc39.es/ecma402/#sup-String.prototype.localeCompare>
 pub(super) fn locale_compare(vm: &mut Vm, this: Value, args: Args) -> JsResult {
-    let (a, b) = (this_string(vm, this, args)?, vm.to_string(args.get(0))?);
-    let configured;
-    let collator = if args.get(1).is_undefined() && args.get(2).is_undefined() {
-        if let (Text::Latin1(a), Text::Latin1(b)) = (vm.text(a), vm.text(b))
-            && let Some(order) = super::ascii_order::compare(a, b)
-        {
-            return Ok(Value::int(order as i32));
-        }
-        &const { CollatorBorrowed::new_root(CollatorOptions::default()) }
-    } else {
-        configured = configure(vm, args.get(1), args.get(2))?;
-        &configured
-    };
-    let order = match (vm.text(a), vm.text(b)) {
-        (Text::Latin1(a), Text::Latin1(b)) => collator.compare_latin1(a, b),
-        (Text::Latin1(a), Text::Utf16(b)) => collator.compare_latin1_utf16(a, b),
-        (Text::Utf16(a), Text::Latin1(b)) => collator.compare_latin1_utf16(b, a).reverse(),
-        (Text::Utf16(a), Text::Utf16(b)) => collator.compare_utf16(a, b),
-    };
-    Ok(Value::int(order as i32))
-}
-
-/// The first of the requested locales, if there is one.
-fn requested_locale(vm: &mut Vm, mut locales: Value) -> JsResult<Option<Locale>> {
-    if !locales.is_string() && !locales.is_undefined() {
-        let list = vm.to_object(locales)?;
-        locales = vm.get_index(list, 0)?;
-    }
-    if locales.is_undefined() {
-        return Ok(None);
-    }
-    let tag = vm.to_rust_string(locales)?;
-    // A language of five to eight letters, such as "default", is well formed but unknown.
-    if (5..=8).contains(&tag.len()) && tag.bytes().all(|byte| byte.is_ascii_alphabetic()) {
-        return Ok(None);
-    }
-    Locale::try_from_str(&tag).map(Some).map_err(|_| vm.range_error(&format!("Invalid language tag: {tag}")))
-}
-
-/// The meaning of an option that is one of a few strings.
-fn choice<T: Copy>(vm: &mut Vm, options: Object, name: &str, choices: &[(&str, T)]) -> JsResult<Option<T>> {
-    let value = get_by_name(vm, options, name)?;
-    if value.is_undefined() {
-        return Ok(None);
-    }
-    let value = vm.to_rust_string(value)?;
-    match choices.iter().find(|choice| choice.0 == value) {
-        Some(choice) => Ok(Some(choice.1)),
-        None => Err(vm.range_error(&format!("Value {value} out of range for Intl.Collator options property {name}"))),
-    }
-}
-
-/// <https://tc39.es/ecma402/#sec-intl.collator>
-fn configure(vm: &mut Vm, locales: Value, options: Value) -> JsResult<CollatorBorrowed<'static>> {
-    let mut preferences = requested_locale(vm, locales)?.map(CollatorPreferences::from).unwrap_or_default();
-    let mut settings = CollatorOptions::default();
-    let options = if options.is_undefined() { vm.new_object_of(Kind::Object, None) } else { vm.to_object(options)? };
-    let numeric = get_by_name(vm, options, "numeric")?;
-    if !numeric.is_undefined() {
-        let ordering =
-            if numeric.is_truthy() { CollationNumericOrdering::True } else { CollationNumericOrdering::False };
-        preferences.numeric_ordering = Some(ordering);
-    }
-    let case_orders = [
-        ("upper", CollationCaseFirst::Upper),
-        ("lower", CollationCaseFirst::Lower),
-        ("false", CollationCaseFirst::False),
-    ];
-    preferences.case_first = choice(vm, options, "caseFirst", &case_orders)?.or(preferences.case_first);
-    let sensitivities = [
-        ("base", (Strength::Primary, CaseLevel::Off)),
-        ("accent", (Strength::Secondary, CaseLevel::Off)),
-        ("case", (Strength::Primary, CaseLevel::On)),
-        ("variant", (Strength::Tertiary, CaseLevel::Off)),
-    ];
-    (settings.strength, settings.case_level) = choice(vm, options, "sensitivity", &sensitivities)?.unzip();
-    settings.alternate_handling =
-        get_by_name(vm, options, "ignorePunctuation")?.is_truthy().then_some(AlternateHandling::Shifted);
-    CollatorBorrowed::try_new(preferences, settings).map_err(|error| vm.range_error(&error.to_string()))
+    let string = this_string(vm, this, args)?;
+    crate::intl::locale_compare(vm, string, args)
 }

@@ -272,6 +272,10 @@ impl Builder<'_, '_> {
         may_add: bool,
     ) -> Flow<NodeId> {
         let (object, length) = self.dense(target, kinds)?;
+        if kinds != Elements::ARRAY {
+            let is_closed = self.has_kind(object, Kind::SlowArray..=Kind::SlowArray);
+            self.guard_not(is_closed)?;
+        }
         let is_within = self.compare_bits(Order::Below, index, length);
         let overwrite = |builder: &mut Self| {
             if !may_add {

@@ -56,12 +56,6 @@ pub(crate) fn make(vm: &mut Vm) -> JsResult {
             .export("width", 1, |vm, _, args| {
                 Ok(unicode_width::UnicodeWidthStr::width(&*vm.to_rust_string(args.get(0))?).into())
             })
-            .export("graphemeLengths", 1, |vm, _, args| {
-                let text = vm.to_rust_string(args.get(0))?;
-                let graphemes = unicode_segmentation::UnicodeSegmentation::graphemes(&*text, true);
-                let lengths: Vec<Value> = graphemes.map(|grapheme| grapheme.encode_utf16().count().into()).collect();
-                Ok(vm.new_array(&lengths).into())
-            })
             .export("heapUsage", 0, |vm, _, _| {
                 let ((used, total), limit) = (vm.heap.usage(), vm.heap.limit());
                 Ok(vm.new_array(&[used.into(), total.into(), limit.into()]).into())

@@ -409,7 +409,8 @@ impl Vm {
                         None => set!(dst, attempt!(self.get_keyed_at_site(instruction, get!(object), get!(key)))),
                     },
                     Op::SetKeyed { strict, object, key, src } => {
-                        match self.dense_slot_at(instruction, get!(object), get!(key)) {
+                        let is_closed = get!(object).as_kind(Kind::SlowArray).is_some();
+                        match self.dense_slot_at(instruction, get!(object), get!(key)).filter(|_| !is_closed) {
                             Some(slot) => slot.store(self, get!(src)),
                             None => attempt!(self.set_keyed_at_site(
                                 instruction,

@@ -2,7 +2,7 @@
 //!
 //! A short array keeps its elements in its own cell. What lies between the length and the capacity is empty.
 
-use thermos_heap::{Kind, Object, SizeClass, Value, WORD};
+use thermos_heap::{Kind, Object, ShapeWord, SizeClass, Value, WORD};
 
 use super::elements::MAX_DENSE;
 use crate::{Attributes, Descriptor, Fuse, JsResult, Property, ShapeFlags, Vm};
@@ -178,6 +178,32 @@ impl Vm {
         self.write_array_length(array, (length + items.len()) as u32);
     }
 
+    /// Makes a [`Kind::Array`] a [`Kind::SlowArray`] of this shape, with its elements dense in a storage.
+    pub(super) fn close_array(&mut self, array: Object, shape: ShapeWord) {
+        assert_eq!((array.kind(), shape.kind()), (Kind::Array, Kind::SlowArray));
+        let storage = self.storage_from(self.live_elements(array));
+        self.clear_elements(array, 0..storage.length());
+        self.set_shape(array, shape);
+        self.set_elements_address(array, storage.cell().address() + WORD);
+    }
+
+    /// The elements, if the value is an array of any class that has no others, and a hole in it reads as undefined.
+    /// They may be frozen.
+    #[inline(always)]
+    pub fn readable_elements<'a>(&self, value: Value) -> Option<&'a [Value]> {
+        let array = value.as_object()?;
+        let elements = self.live_elements(array);
+        let is_whole = array.array_length()? as usize == elements.len();
+        (is_whole && self.is_intact(Fuse::ArraysInheritNoElements)).then_some(elements)
+    }
+
+    /// As [`Vm::plain_array`], but it may be frozen.
+    #[inline]
+    pub fn readable_array(&self, value: Value) -> Option<Object> {
+        let is_plain = |array: &Object| array.header().prototype() == self.core.headers.array.prototype();
+        self.readable_elements(value).and(value.as_object()).filter(is_plain)
+    }
+
     pub(super) fn array_length_property(&self, array: Object, length: u32) -> Property {
         let is_fixed = self.shape_flags(array).contains(ShapeFlags::FIXED_LENGTH);
         Property::data(length, if is_fixed { Attributes::empty() } else { Attributes::WRITABLE })
@@ -190,18 +216,17 @@ impl Vm {
             self.resize_array(array, length as usize);
             return true;
         }
-        let (table, old) = (self.make_sparse(array), array.array_length().unwrap_or(0));
-        let doomed: Vec<u32> = if (old.saturating_sub(length) as usize) < table.len() {
-            (length..old).collect()
-        } else {
-            self.element_indices(array).into_iter().filter(|&index| index >= length).collect()
-        };
-        for &index in doomed.iter().rev() {
+        if array.kind() == Kind::Array {
+            self.make_sparse(array);
+        }
+        let mut end = array.array_length().unwrap_or(0);
+        while let Some(index) = self.nearest_element(array, length..end, true) {
             if self.element_slot(array, index).is_some_and(|slot| !slot.property().is_configurable()) {
                 self.write_array_length(array, index + 1);
                 return false;
             }
             self.remove_element(array, index);
+            end = index;
         }
         self.write_array_length(array, length);
         true

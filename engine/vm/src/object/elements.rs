@@ -1,6 +1,10 @@
 //! The storage of indexed properties: dense values with holes, or a sparse table with attributes.
 //!
-//! Dense elements are always writable, enumerable and configurable, and their object is extensible and not exotic.
+//! Dense elements are writable, enumerable and configurable, and their object is extensible and not exotic. The one
+//! exception is an array that was dense when it was closed: it is a [`Kind::SlowArray`], whose shape has the
+//! attributes of them all. So any dense element may be read directly, but none of that kind may be written so.
+
+use std::ops::Range;
 
 use thermos_heap::{Cell, Kind, Object, Value, WORD};
 
@@ -72,9 +76,53 @@ impl Vm {
     pub fn element_slot(&self, object: Object, index: u32) -> Option<Slot> {
         match self.dense_elements(object).get(index as usize) {
             Some(value) if value.is_empty() => None,
-            Some(value) => Some(Slot { address: &raw const *value as usize, attributes: Attributes::DATA }),
+            Some(value) => {
+                Some(Slot { address: &raw const *value as usize, attributes: self.dense_attributes(object) })
+            }
             None => Self::table_slot(self.sparse_elements(object)?, index),
         }
+    }
+
+    #[inline]
+    pub fn dense_attributes(&self, object: Object) -> Attributes {
+        match (object.kind() == Kind::SlowArray).then(|| self.shape_flags(object)) {
+            Some(flags) if flags.contains(ShapeFlags::FROZEN_ELEMENTS) => Attributes::ENUMERABLE,
+            Some(flags) if flags.contains(ShapeFlags::SEALED_ELEMENTS) => Attributes::DATA - Attributes::CONFIGURABLE,
+            _ => Attributes::DATA,
+        }
+    }
+
+    /// The first or the last index in `range` that is in the object's own storage.
+    pub fn nearest_element(&mut self, object: Object, range: Range<u32>, last: bool) -> Option<u32> {
+        let probe = |vm: &Vm, mut range: Range<u32>| {
+            let is_stored = |&index: &u32| vm.element_slot(object, index).is_some();
+            if last { range.rfind(is_stored) } else { range.find(is_stored) }
+        };
+        let Some(mut table) = self.sparse_elements(object) else {
+            return probe(self, range.start..range.end.min(self.dense_elements(object).len() as u32));
+        };
+        if !table.is_sorted() {
+            // Small gaps are not worth sorting for.
+            let reach = range.len().min(16 + table.len().isqrt()) as u32;
+            let near = probe(self, if last { range.end - reach..range.end } else { range.start..range.start + reach });
+            if near.is_some() || reach as usize == range.len() {
+                return near;
+            }
+            table = self.sort_elements(object, table);
+        }
+        table.nearest_hash(range, last)
+    }
+
+    fn sort_elements(&mut self, object: Object, table: Table) -> Table {
+        let mut sorted = Table::new(self, table.len() + 1);
+        let mut entries: Vec<_> = table.entries().map(|(_, entry)| entry).collect();
+        entries.sort_by_key(|entry| entry.hash);
+        for entry in entries {
+            sorted = sorted.insert(self, entry.key, entry.hash, entry.value, entry.attributes());
+        }
+        sorted.mark_sorted();
+        self.set_elements_address(object, sorted.cell().address() + WORD);
+        sorted
     }
 
     /// The indices in the object's own storage, ascending.
@@ -96,7 +144,7 @@ impl Vm {
                 self.blow_fuses_of(object, None);
             }
         }
-        if property.attributes == Attributes::DATA && self.reserve_dense(object, index as usize) {
+        if property.attributes == self.dense_attributes(object) && self.reserve_dense(object, index as usize) {
             return self.set_dense_element(object, index as usize, property.value);
         }
         let table = self.make_sparse(object);
@@ -104,7 +152,11 @@ impl Vm {
             table.set_attributes(position, property.attributes);
             return table.set_value(&self.heap, position, property.value);
         }
+        let stays_sorted = table.is_sorted() && table.nearest_hash(index..u32::MAX, true).is_none();
         let grown = table.insert(self, index.into(), index, property.value, property.attributes);
+        if stays_sorted {
+            grown.mark_sorted();
+        }
         self.set_elements_address(object, grown.cell().address() + WORD);
         if object.array_length().is_some_and(|length| length <= index) {
             self.write_array_length(object, index + 1);
@@ -150,11 +202,11 @@ impl Vm {
         if let Some(table) = self.sparse_elements(object) {
             return table;
         }
-        let indices = self.element_indices(object);
+        let (indices, attributes) = (self.element_indices(object), self.dense_attributes(object));
         let mut table = Table::new(self, indices.len() + 1);
         for index in indices {
             let value = self.dense_elements(object)[index as usize];
-            table = table.insert(self, index.into(), index, value, Attributes::DATA);
+            table = table.insert(self, index.into(), index, value, attributes);
             self.set_dense_element(object, index as usize, Value::EMPTY);
         }
         if object.kind() == Kind::Array {
@@ -186,7 +238,11 @@ impl Vm {
         } else if let Some(table) = self.sparse_elements(object)
             && let Some(position) = table.find(index, |_| true)
         {
+            let was_sorted = table.is_sorted();
             table.remove(position);
+            if was_sorted {
+                table.mark_sorted();
+            }
         }
     }
 }

@@ -3,6 +3,7 @@
 mod array;
 mod elements;
 mod exotic;
+mod integrity;
 mod operations;
 mod ordinary;
 mod slots;
@@ -10,5 +11,5 @@ mod string_object;
 
 pub use exotic::Exotic;
 pub(crate) use exotic::Exotics;
-pub use operations::Integrity;
+pub use integrity::Integrity;
 pub use slots::{Slot, outline_capacity};

@@ -4,13 +4,7 @@
 
 use thermos_heap::{Kind, Object, Value};
 
-use crate::{Attributes, Descriptor, Fuse, JsResult, Key, List, Root, ShapeEntry, ShapeFlags, Throw, View, Vm, names};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Integrity {
-    Sealed,
-    Frozen,
-}
+use crate::{Attributes, Descriptor, Fuse, JsResult, Key, List, ShapeEntry, Throw, View, Vm, names};
 
 impl Vm {
     #[inline]
@@ -115,6 +109,7 @@ impl Vm {
         let elements = self.dense_elements(object);
         let may_add = self.is_intact(Fuse::for_holes_in(object.kind()));
         match elements.get(index) {
+            _ if object.kind() == Kind::SlowArray => return false,
             Some(old) if may_add || !old.is_empty() => self.set_dense_element(object, index, value),
             None if may_add && index == elements.len() && object.kind() == Kind::Array => {
                 self.push_element(object, value)
@@ -143,6 +138,10 @@ impl Vm {
             }
             Some(found) if !found.is_writable() => {
                 format!("Cannot assign to read only property '{name}' of {kind} '{described}'")
+            }
+            Some(_) if key == names::LENGTH.into() && target.as_kind(Kind::SlowArray).is_some() => {
+                let length = target.as_object().and_then(Object::array_length).unwrap_or(0);
+                format!("Cannot delete property '{}' of {described}", length.saturating_sub(1))
             }
             _ if target.is_object() => format!("Cannot add property {name}, object is not extensible"),
             _ => format!("Cannot create property '{name}' on {kind} '{described}'"),
@@ -195,7 +194,12 @@ impl Vm {
         if self.delete(object, key)? {
             return Ok(());
         }
-        let message = format!("Cannot delete property '{}' of {}", self.key_text(key), self.describe(object.into()));
+        let message = match self.key_text(key) {
+            name if object.kind().is_proxy() => {
+                format!("'deleteProperty' on proxy: trap returned falsish for property '{name}'")
+            }
+            name => format!("Cannot delete property '{name}' of {}", self.describe(object.into())),
+        };
         Err(self.type_error(&message))
     }
 
@@ -260,34 +264,6 @@ impl Vm {
             _ if species.is_constructor() => Ok(species),
             _ => Err(self.type_error("object.constructor[Symbol.species] is not a constructor")),
         }
-    }
-
-    /// <https://tc39.es/ecma262/#sec-setintegritylevel>
-    pub fn set_integrity(&mut self, object: Object, level: Integrity) -> JsResult<bool> {
-        let frozen = level == Integrity::Frozen;
-        let is_simple = !object.kind().is_exotic() && !object.kind().is_array() && !self.may_have_elements(object);
-        if is_simple && !self.shape_flags(object).contains(ShapeFlags::PROTOTYPE) {
-            let lost = if frozen { Attributes::METHOD } else { Attributes::CONFIGURABLE };
-            let close = |root: &mut Root| root.flags |= ShapeFlags::NOT_EXTENSIBLE;
-            let weaken = |vm: &mut Vm, entry: ShapeEntry| {
-                if vm.is_private(entry.name()) { entry.attributes() } else { entry.attributes() - lost }
-            };
-            self.reshape(object, close, weaken);
-            return Ok(true);
-        }
-        if !self.prevent_extensions(object)? {
-            return Ok(false);
-        }
-        for &key in self.own_keys(object)?.iter() {
-            let key = self.to_key(key)?;
-            let mut descriptor = Descriptor { configurable: Some(false), ..Descriptor::default() };
-            if frozen {
-                let Some(current) = self.get_own_property(object, key)? else { continue };
-                descriptor.writable = (!current.is_accessor()).then_some(false);
-            }
-            self.define_or_throw(object, key, &descriptor)?;
-        }
-        Ok(true)
     }
 
     /// <https://tc39.es/ecma262/#sec-instanceofoperator>

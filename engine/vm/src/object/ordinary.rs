@@ -32,10 +32,7 @@ impl Vm {
 
     pub fn ordinary_prevent_extensions(&mut self, object: Object) {
         if self.ordinary_is_extensible(object) {
-            if object.kind().is_array() || !self.dense_elements(object).is_empty() {
-                self.make_sparse(object);
-            }
-            self.add_shape_flags(object, ShapeFlags::NOT_EXTENSIBLE);
+            self.close(object, None);
         }
     }
 

@@ -6,6 +6,7 @@ pub mod for_in;
 mod objects;
 mod shape_memos;
 
+pub(crate) use shape_memos::ShapeMemos;
 use thermos_bytecode::Routine;
 use thermos_bytecode::wire::Wire;
 use thermos_heap::{Closure, Object, Storage, SymbolKind, Value};
@@ -79,6 +80,10 @@ impl Vm {
 
             R::ArrayAppend => nothing!(self.append(given.object(0), &values[1..])),
             R::ArraySpread => nothing!(self.spread_into(given.object(0), values[1])?),
+            R::CallSpread if !values[0].is_callable() => return Err(self.bad_callee(values[0], "is not a function")),
+            R::ConstructSpread if !values[0].is_constructor() => {
+                return Err(self.bad_callee(values[0], "is not a constructor"));
+            }
             R::CallSpread => self.call(values[0], values[1], self.elements_of(given.object(2)))?,
             R::ConstructSpread => self.construct_as(values[0], self.elements_of(given.object(2)), values[1])?.into(),
             R::CopyProperties => nothing!(self.copy_data_properties(given.object(0), values[1], &[])?),

@@ -5,7 +5,7 @@ use thermos_frontend::tables::TemplateStrings;
 use thermos_heap::{Kind, Object, Value};
 
 use super::shape_memos::ShapeMemos;
-use crate::{Attributes, Integrity, Intrinsic, JsResult, Key, ShapeFlags, Text, Vm, names};
+use crate::{Attributes, Fuse, Integrity, Intrinsic, JsResult, Key, ShapeFlags, Text, Vm, names};
 
 impl Vm {
     /// The key as a value that converts again with no effect.
@@ -33,7 +33,8 @@ impl Vm {
     }
 
     pub(super) fn spread_into(&mut self, array: Object, iterable: Value) -> JsResult<()> {
-        let dense = self.iterable_array(iterable).map(|source| self.elements_of(source));
+        let source = self.readable_array(iterable).filter(|_| self.is_intact(Fuse::ArrayIteration));
+        let dense = source.map(|source| self.live_elements(source));
         if let Some(values) = dense.filter(|values| !values.contains(&Value::EMPTY)) {
             self.append(array, values);
             return Ok(());
@@ -133,7 +134,11 @@ impl Vm {
 
     pub(super) fn destructuring_error(&mut self, value: Value, what: Value) -> Value {
         let (value, what) = (self.describe(value), self.describe(what));
-        let name = if what.ends_with('\'') { &value } else { "" };
+        let name = match value.as_str() {
+            _ if !what.ends_with('\'') => "",
+            "null" => "object null",
+            undefined => undefined,
+        };
         self.new_error(Intrinsic::TypeErrorPrototype, &format!("Cannot destructure {what}{name}' as it is {value}."))
             .into()
     }
@@ -144,6 +149,10 @@ impl Vm {
         if !method.is_callable() {
             return Err(self.not_iterable(iterable));
         }
+        self.call_iterator_method(iterable, method)
+    }
+
+    fn call_iterator_method(&mut self, iterable: Value, method: Value) -> JsResult<Object> {
         let iterator = self.call(method, iterable, &[])?.as_object();
         iterator.ok_or_else(|| self.type_error("Result of the Symbol.iterator method is not an object"))
     }
@@ -155,7 +164,11 @@ impl Vm {
             return iterator
                 .ok_or_else(|| self.type_error("Result of the Symbol.asyncIterator method is not an object"));
         }
-        let iterator = self.get_iterator(iterable)?;
+        let method = self.get_value(iterable, names::ITERATOR)?;
+        if !method.is_callable() {
+            return Err(self.lacks_iterator(iterable, "async iterable"));
+        }
+        let iterator = self.call_iterator_method(iterable, method)?;
         let next = self.get(iterator, names::NEXT)?;
         self.async_from_sync_iterator(iterator, next)
     }

@@ -3,20 +3,22 @@
 use rustc_hash::FxHashMap;
 use thermos_heap::{Marker, Object, ShapeWord, Storage, Value};
 
-use crate::{Attributes, External, Vm};
+use crate::{Attributes, External, Integrity, Vm};
 
 /// A collection may free a shape's number, so it empties this.
 #[derive(Default)]
-pub(super) struct ShapeMemos {
+pub(crate) struct ShapeMemos {
     keys: FxHashMap<ShapeWord, Storage>,
     /// By the shapes of an empty object and of a source: the shape that copying every property leads to.
     pub copies: FxHashMap<(ShapeWord, ShapeWord), ShapeWord>,
+    pub closed: FxHashMap<(ShapeWord, Option<Integrity>), ShapeWord>,
 }
 
 impl External for ShapeMemos {
     fn sweep(&mut self, _: &Marker) {
         self.keys.clear();
         self.copies.clear();
+        self.closed.clear();
     }
 }
 

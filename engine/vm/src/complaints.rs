@@ -1,0 +1,48 @@
+//! TypeErrors that name a value as the source does, in V8's words.
+
+use thermos_frontend::{describe_callee, describe_operand};
+use thermos_heap::Value;
+
+use crate::{Activation, Throw, Vm};
+
+impl Vm {
+    /// What `describe` makes of the source around a position.
+    pub fn describe_source<R>(&mut self, at: Activation, describe: impl FnOnce(&str, u32) -> R) -> Option<R> {
+        let Activation::Script { function, position } = at else { return None };
+        let (source, around) = (self.source_of(function).clone(), position.saturating_sub(1024)..position + 1024);
+        Some(self.with_text(&source, around, |start, text| describe(text, position - start.offset)))
+    }
+
+    fn describe_here<R>(&mut self, describe: impl FnOnce(&str, u32) -> R) -> Option<R> {
+        let innermost = self.stack_frames(1, None).first()?.activation;
+        self.describe_source(innermost, describe)
+    }
+
+    /// The error for calling or constructing what cannot be.
+    #[cold]
+    pub(crate) fn bad_callee(&mut self, callee: Value, complaint: &str) -> Throw {
+        match self.describe_here(describe_callee).filter(|name| !name.is_empty()) {
+            Some(name) => self.type_error(&format!("{name} {complaint}")),
+            None => self.type_error_about(callee, complaint),
+        }
+    }
+
+    #[cold]
+    pub fn not_iterable(&mut self, value: Value) -> Throw {
+        self.lacks_iterator(value, "iterable")
+    }
+
+    #[cold]
+    pub(crate) fn lacks_iterator(&mut self, value: Value, iterable: &str) -> Throw {
+        if let Some(operand) = self.describe_here(describe_operand).flatten() {
+            return self.type_error(&match operand.strip_suffix("(...)") {
+                Some(callee) => format!("{callee} is not a function or its return value is not {iterable}"),
+                None => format!("{operand} is not {iterable}"),
+            });
+        }
+        let kind = self.atom_text(Self::type_name(value));
+        let subject =
+            if value.is_object() || value.is_undefined() { kind } else { format!("{kind} {}", self.describe(value)) };
+        self.type_error(&format!("{subject} is not {iterable} (cannot read property Symbol(Symbol.iterator))"))
+    }
+}
