@@ -64,6 +64,18 @@ function expression(scope, depth = 0) {
     () => `(${variable(scope)}${pick(["++", "--"])})`,
     () => `(${variable(scope)} = small(${inner()}))`,
     () => `apply((${pick(["", "v", "...v"])}) => ${expression({ ...scope, canYield: false }, depth + 1)}, ${inner()})`,
+    () => {
+      const method = pick(["forEach", "map", "filter", "some", "every", "find", "findIndex", "reduce"]);
+      const body = nested(scope, { canYield: false, inLoop: false, callees: [], depth: 3 });
+      body.variables.push("item", "at");
+      const callback = oneOf(() => "small", () => `(item, at) => { ${statement(body)} return ${expression(body, 1)}; }`);
+      const list = pick([array(), array(), "[a, , b]"]);
+      return `String(small(${list}.${method}(${callback}${pick(["", `, ${variable(scope)}`])})?.length ?? 0))`;
+    },
+    () => `${pick(["second", "forward", "bound", "either[i & 1]", "either[i % 3]"])}(${list()})`,
+    () => `second.apply(p, ${pick(["numbers", "list", `[${list()}]`])})`,
+    () => `second(...${array()})`,
+    () => `cursor.next().${pick(["value", "done"])}`,
     () => (scope.callees.length ? `${pick(scope.callees)}(i, n, p, q, ${list()})` : inner()),
     () => (scope.canYield ? `(yield ${inner()})` : inner()),
   );
@@ -82,6 +94,13 @@ function loop(scope) {
     () => `for (let ${name} = 0; ${name} < 3; ${name}++) { kept = () => ${name}; ${body()} note(kept()); }`,
     () => `for (const ${name} of ${pick(["numbers", "[a, b]", "iterable", "text"])}) { note(${name}); ${body()} }`,
     () => `for (const ${name} in ${object(scope)}) { note(${name}); }`,
+    () => `for (const ${name} of ${pick(["set", "map.keys()", "map.values()", "list.keys()", "numbers.values()"])}) { note(${name}); ${body()} }`,
+    () => `for (const [${name}, ${name}v] of ${pick(["map", "list.entries()", "set.entries()"])}) { note(${name}v); ${body()} }`,
+    () => {
+      const step = () => `${name}o.${pick(["x", "y"])} ${pick(["=", "+=", "|="])} ${pick([name, "0.5", "p.x", "numbers[1]"])};`;
+      const steps = `${step()} if (${expression(scope, 2)}) ${step()} ${several(1, () => statement(nested(scope, { depth: 4 }))).join("")}`;
+      return `{ const ${name}o = { x: 0, y: a }; for (let ${name} = 0; ${name} < 9; ${name}++) { ${steps} } note(${name}o.x); note(${name}o.y); }`;
+    },
     () => `{ let ${name} = 3; while (${name}-- > 0) ${body()} }`,
   );
 }
@@ -105,7 +124,9 @@ function statement(scope) {
     () => `${object(scope)}[${pick(["key", "symbol", index(scope)])}] = small(${value()});`,
     () => `list[${index(scope)}] = small(${value()});`,
     () => `if (list.length < 9) list.push(small(${value()})); else note(list.pop());`,
-    () => `map.set(${index(scope)}, small(${value()}));`,
+    () => `map.set(${index(scope)} & 7, small(${value()}));`,
+    () => `if (++turns % 5 === 0) ${pick(["map.delete(i & 3)", "set.delete(i & 3)", "set.add(i & 7)", "set.clear()"])};`,
+    () => `cursor = ${pick(["list.values()", "list.keys()", "set.values()", "map.entries()"])};`,
     () => `if (i % 23 === 0) delete ${object(scope)}.${pick(NAMES.slice(0, 4))};`,
     () => `if (i % ${3 + below(60)} === 2) ${pick(["return", "throw"])} ${value()};`,
     () => (scope.inLoop ? `if (${value()}) ${pick(["break", "continue"])};` : ";"),
@@ -141,7 +162,10 @@ console.log(`
 let digest = 0, kept, key = "x", text = "abc", list = [1, 2, 3, 4];
 const input = Number(process.argv[2] ?? 0), has = Object.prototype.hasOwnProperty;
 const numbers = [1, 2, 3], map = new Map(), symbol = Symbol("s"), shared = { x: 1, y: 2 };
-let iterable = [4, 5];
+let iterable = [4, 5], cursor = numbers.values(), turns = 0;
+const set = new Set([1, 2, 3]), bound = second.bind(shared), either = [second, small, (v) => typeof v];
+function second() { return arguments.length > 1 && arguments[1] !== undefined ? arguments[1] : arguments[3]; }
+function forward() { return second.apply(this, arguments); }
 function note(value) {
   const shown = value instanceof Error ? value.stack.replaceAll(__filename, "") : Object.is(value, -0) ? "-0"
     : typeof value === "object" || typeof value === "function" ? typeof value : typeof value + String(value);
@@ -186,6 +210,7 @@ const changes = [
   () => Object.defineProperty(Base, Symbol.hasInstance, { value: (v) => v === 1, configurable: true }),
   () => Object.freeze(shared),
   () => { Point.prototype = { method() { return 4; } }; },
+  () => { Array.prototype.constructor = { [Symbol.species]: function () { return { length: 77 }; } }; },
   () => { String.prototype.charAt = () => "patched"; },
 ];
 for (let i = 0; i < 240; i++) {

@@ -8,7 +8,7 @@ use thermos_cache_format::{Profile, source_hash};
 use thermos_vm::feedback::Access;
 use thermos_vm::{Atom, FunctionId, Fuse, Known, Observation, Origin, Root, ShapeWord, Value, Vm};
 
-use super::{Training, function_places, site_places};
+use super::{CALLEE, Training, function_places, site_places};
 
 /// A function's start and end, and its ordinal among those that have the same.
 type Extent = (u32, u32, u32);
@@ -164,11 +164,15 @@ impl Exporter<'_> {
         let Some(key) = self.function(function) else { return };
         let (feedback, places) =
             (&self.training.feedback[&function], site_places(&self.vm.body(function)).collect::<Vec<_>>());
-        let sites = feedback
-            .observations
-            .iter()
-            .map(|(pc, observation)| self.site(places[*pc as usize], observation))
-            .collect();
+        let mut sites = Vec::with_capacity(feedback.observations.len());
+        for (pc, observation) in &feedback.observations {
+            let (offset, operation, ordinal) = places[*pc as usize];
+            sites.push(self.site((offset, operation, ordinal), observation));
+            for &target in &observation.callees {
+                let seen = Observation { target, ..Observation::default() };
+                sites.push(self.site((offset, &format!("{operation}{CALLEE}"), ordinal), &seen));
+            }
+        }
         self.profile.functions.push(Function { key, calls: feedback.calls, sites });
     }
 

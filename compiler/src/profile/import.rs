@@ -11,7 +11,7 @@ use thermos_vm::{
     Source, Text, Vm,
 };
 
-use super::{Training, function_places, site_places};
+use super::{CALLEE, Training, function_places, site_places};
 
 type Functions = FxHashMap<(Hash, (u32, u32, u32)), Vec<FunctionId>>;
 
@@ -134,7 +134,14 @@ impl Importer<'_> {
             for &function in functions_of(self.functions, profile, recorded.key) {
                 let pcs: FxHashMap<_, u32> = site_places(&self.vm.body(function)).zip(0..).collect();
                 let observe = |site: &Site| {
-                    Some((*pcs.get(&(site.offset, self.word(site.operation), site.ordinal))?, self.observation(site)))
+                    let (operation, seen) = (self.word(site.operation), self.observation(site));
+                    let (operation, seen) = match operation.strip_suffix(CALLEE) {
+                        Some(operation) => {
+                            (operation, Observation { callees: vec![seen.target], ..Observation::default() })
+                        }
+                        None => (operation, seen),
+                    };
+                    Some((*pcs.get(&(site.offset, operation, site.ordinal))?, seen))
                 };
                 let feedback = Feedback {
                     calls: recorded.calls,
@@ -162,7 +169,7 @@ impl Importer<'_> {
             access: Access::from_bits_truncate(site.access),
             shapes: shapes.take(MAX_SHAPES).collect(),
             key: key.unwrap_or_default(),
-            target: Target::default(),
+            ..Observation::default()
         };
         if observation.shapes.len() < site.shapes.len() {
             observation.access |= Access::MEGAMORPHIC;

@@ -11,6 +11,9 @@ use rustc_hash::FxHashMap;
 use thermos_bytecode::FunctionBody;
 use thermos_vm::{Feedback, FunctionId, Source, Vm};
 
+/// Ends the operation of a profile's site that stands for one of the functions that a call has reached.
+const CALLEE: &str = ".callee";
+
 /// What runs have seen, in the numbers of one VM.
 #[derive(Default)]
 pub struct Training {

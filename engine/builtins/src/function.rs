@@ -68,23 +68,9 @@ pub fn applied_function(vm: &mut Vm, value: Value) -> JsResult<Closure> {
     })
 }
 
-/// The elements of an array or an arguments object, if reading them one by one would give just these.
-#[inline]
-fn packed_elements<'a>(vm: &mut Vm, value: Value) -> Option<&'a [Value]> {
-    let object = value.as_object()?;
-    let elements = vm.live_elements(object);
-    let is_whole = match object.kind() {
-        Kind::Array => true,
-        Kind::Arguments => vm.named_slot(object, names::LENGTH)?.value() == elements.len().into(),
-        _ => false,
-    };
-    (is_whole && elements.len() <= thermos_vm::layout::MAX_ARGUMENTS && !elements.contains(&Value::EMPTY))
-        .then_some(elements)
-}
-
 /// <https://tc39.es/ecma262/#sec-createlistfromarraylike>
 pub fn argument_list(vm: &mut Vm, array_like: Value) -> JsResult<List> {
-    match packed_elements(vm, array_like) {
+    match vm.packed_elements(array_like) {
         Some(elements) => Ok(List::from_slice(vm, elements)),
         None => vm.list_from_array_like(array_like),
     }
@@ -94,7 +80,7 @@ pub fn argument_list(vm: &mut Vm, array_like: Value) -> JsResult<List> {
 pub fn call_with_array_like(vm: &mut Vm, function: Closure, this: Value, array_like: Value) -> JsResult {
     // A function in JavaScript copies its arguments before it can change the array.
     if !function.is_native()
-        && let Some(elements) = packed_elements(vm, array_like)
+        && let Some(elements) = vm.packed_elements(array_like)
     {
         return vm.call(function, this, elements);
     }

@@ -2,7 +2,7 @@
 
 pub use thermos_vm::{
     Args, Atom, Attributes, Builder, Closure, Descriptor, Fuse, Intrinsic, JsResult, JsString, Key, Kind, Known, List,
-    MAX_SAFE_INTEGER, Object, Property, StringBuilder, Text, Throw, Value, Vm, names,
+    MAX_SAFE_INTEGER, Object, Part, Property, StringBuilder, Text, Throw, Value, Vm, names,
 };
 
 /// The field of a native function that [`Args::data`] reads.
@@ -94,30 +94,6 @@ pub fn step_result(vm: &mut Vm, step: Option<Value>) -> JsResult {
 pub fn get_by_name(vm: &mut Vm, object: Object, name: &str) -> JsResult {
     let name = vm.name(name);
     vm.get(object, name)
-}
-
-/// What an iterator over a collection or an array gives.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Part {
-    Keys,
-    Values,
-    Entries,
-}
-
-impl Part {
-    #[inline]
-    pub fn from_field(field: Value) -> Part {
-        [Part::Keys, Part::Values, Part::Entries][field.bits() as u32 as usize]
-    }
-
-    #[inline]
-    pub fn select(self, vm: &mut Vm, key: Value, value: Value) -> Value {
-        match self {
-            Part::Keys => key,
-            Part::Values => value,
-            Part::Entries => vm.new_array(&[key, value]).into(),
-        }
-    }
 }
 
 /// The key and the value of an item that an iterable of entries gave.

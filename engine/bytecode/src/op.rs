@@ -84,7 +84,7 @@ opcodes! {
     InstanceOf { dst: Out, value: Reg, class: Reg };
 
     Jump { to: Label };
-    /// Goes to the first instruction of a loop.
+    /// Goes to the first instruction of a loop, and counts how often it has.
     JumpBack { to: Label };
     /// Like all conditional jumps, jumps if the condition equals `when`.
     JumpIfTruthy { when: bool, src: Reg, to: Label };
@@ -189,6 +189,25 @@ impl Op {
             }
         });
         target
+    }
+
+    pub fn target_mut(&mut self) -> Option<&mut Label> {
+        match self {
+            Op::Jump { to }
+            | Op::JumpBack { to }
+            | Op::JumpIfTruthy { to, .. }
+            | Op::JumpIfIs { to, .. }
+            | Op::JumpIfLess { to, .. }
+            | Op::JumpIfLessOrEqual { to, .. }
+            | Op::JumpIfGreater { to, .. }
+            | Op::JumpIfGreaterOrEqual { to, .. }
+            | Op::JumpIfStrictEqual { to, .. }
+            | Op::JumpIfLooseEqual { to, .. }
+            | Op::JumpIfInt { to, .. }
+            | Op::JumpIfString { to, .. }
+            | Op::IteratorStep { done: to, .. } => Some(to),
+            _ => None,
+        }
     }
 
     pub fn for_each_read(&self, mut visit: impl FnMut(Reg)) {

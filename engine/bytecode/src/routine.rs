@@ -24,6 +24,10 @@ crate::operand::byte_enum! {
         /// `(result)`: the error for a derived constructor that gives no object, in its caller's realm.
         NewConstructorError,
 
+        /// `(count)`: an empty array that is about to get so many elements.
+        NewArrayWithRoom,
+        /// `(object, index)`: the element, or empty if HasProperty says that there is none.
+        ElementOrHole,
         /// `(array, values...)`: appends to an array that no user code has seen. An empty value makes a hole.
         ArrayAppend,
         /// `(array, iterable)`: appends all that the iterable gives.

@@ -263,6 +263,22 @@ impl Op {
         )
     }
 
+    /// Whether the translator, having done it once, does not do it again until something changes.
+    pub fn is_remembered(&self) -> bool {
+        use Op::*;
+        matches!(
+            self,
+            Guard(_)
+                | Load(_)
+                | Flatten
+                | NumberToDouble
+                | GetOwn { .. }
+                | ByHeader { .. }
+                | StringMethod { .. }
+                | GlobalAddress { .. }
+        )
+    }
+
     /// Whether it must run even if nothing uses its result.
     pub fn is_needed(&self) -> bool {
         use Op::*;
@@ -331,6 +347,13 @@ pub struct Virtual {
     pub recipe: Recipe,
     pub detail: u32,
     pub values: Vec<NodeId>,
+}
+
+impl Virtual {
+    /// Whether two states of one object differ in their values at most.
+    pub fn is_like(&self, other: &Virtual) -> bool {
+        self.detail == other.detail && self.values.len() == other.values.len()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

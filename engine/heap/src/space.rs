@@ -367,9 +367,15 @@ impl Heap {
         (self.first_free, self.allocated) = (0, 0);
         self.budget = NURSERY.max(self.live / 2);
         if collection == Collection::Full {
-            self.full_at = NURSERY.max(self.live * 2);
+            self.discount(0);
             self.release_surplus();
         }
+    }
+
+    /// Plans the next collections after a full one, which has freed so much of what it counted outside the heap.
+    pub fn discount(&mut self, freed: usize) {
+        self.live -= freed;
+        (self.budget, self.full_at) = (NURSERY.max(self.live / 2), NURSERY.max(self.live * 2));
     }
 
     /// Gives back the free blocks that the next cycle will not need.

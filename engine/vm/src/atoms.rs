@@ -64,8 +64,8 @@ impl AtomRows {
 struct Row {
     /// A string, a symbol's name, or a symbol that has none. Empty if the number is free.
     cell: Value,
-    /// Code or the engine refers to it, so it is never collected.
-    pinned: bool,
+    /// How often code or the engine refers to it. It is not collected meanwhile, nor ever once this is the maximum.
+    holders: u32,
     marked: bool,
 }
 
@@ -136,7 +136,7 @@ impl Atoms {
     /// Whether the program's code or the engine names it.
     #[inline]
     pub fn is_pinned(&self, atom: Atom) -> bool {
-        self.row_index(atom).is_none_or(|index| self.rows[index].pinned)
+        self.row_index(atom).is_none_or(|index| self.rows[index].holders > 0)
     }
 
     pub(crate) fn is_live(&self, atom: Atom) -> bool {
@@ -145,9 +145,22 @@ impl Atoms {
 
     pub fn pin(&mut self, atom: Atom) -> Atom {
         if let Some(index) = self.row_index(atom) {
-            self.rows[index].pinned = true;
+            self.rows[index].holders = u32::MAX;
         }
         atom
+    }
+
+    /// Pins an atom until [`Self::release`].
+    pub(crate) fn hold(&mut self, atom: Atom) {
+        if let Some(index) = self.row_index(atom) {
+            self.rows[index].holders = self.rows[index].holders.saturating_add(1);
+        }
+    }
+
+    pub(crate) fn release(&mut self, atom: Atom) {
+        if let Some(index) = self.row_index(atom).filter(|&index| self.rows[index].holders < u32::MAX) {
+            self.rows[index].holders -= 1;
+        }
     }
 
     /// The text under which any process knows this atom, and whether that names a symbol.
@@ -180,7 +193,7 @@ impl Atoms {
     fn add(&mut self, fill: impl FnOnce(Atom) -> Value) -> Option<Atom> {
         let atom = self.free.pop().unwrap_or(Atom((self.base.offsets.len() + self.rows.len()) as u32));
         let index = self.row_index(atom).filter(|_| atom.0 < MAX_ATOMS)?;
-        let row = Row { cell: fill(atom), pinned: false, marked: false };
+        let row = Row { cell: fill(atom), holders: 0, marked: false };
         self.young.push(row.cell);
         if index == self.rows.len() {
             self.rows.push(row)
@@ -210,7 +223,7 @@ impl Atoms {
     pub(crate) fn trace_pinned(&mut self, marker: &mut Marker) {
         self.young.clear();
         self.trace_young(marker);
-        self.rows.iter().filter(|row| row.pinned).for_each(|row| marker.mark(row.cell));
+        self.rows.iter().filter(|row| row.holders > 0).for_each(|row| marker.mark(row.cell));
     }
 
     /// Any number is allowed, since a stack is scanned for them.
@@ -225,7 +238,7 @@ impl Atoms {
     pub(crate) fn sweep(&mut self) {
         let first = self.base.offsets.len();
         for (index, row) in self.rows.iter_mut().enumerate() {
-            if !std::mem::take(&mut row.marked) && !row.pinned && !row.cell.is_empty() {
+            if !std::mem::take(&mut row.marked) && row.holders == 0 && !row.cell.is_empty() {
                 row.cell = Value::EMPTY;
                 self.free.push(Atom((first + index) as u32));
             }
@@ -379,16 +392,5 @@ impl Vm {
             }
         };
         if matches!(tag, b'p' | b'#') { text } else { format!("Symbol({text})") }
-    }
-}
-
-impl thermos_frontend::Interner for Vm {
-    fn intern(&mut self, text: &str) -> Atom {
-        self.name(text)
-    }
-
-    fn intern_utf16(&mut self, text: &[u16]) -> Atom {
-        let atom = self.intern_text(Text::Utf16(text));
-        self.atoms.pin(atom)
     }
 }

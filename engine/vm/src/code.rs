@@ -1,12 +1,15 @@
 //! A function's bytecode as the interpreter runs it. It is made, or decoded from stored code, at its first use.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::time::Instant;
 
+use rustc_hash::FxHashMap;
 use thermos_bytecode::{FunctionBody, FunctionId, SwitchKind, SwitchTable};
 use thermos_heap::ShapeWord;
 
-use crate::{Instruction, RealmId, Vm, layout};
+use crate::feedback::Target;
+use crate::source::NamesOf;
+use crate::{Instruction, Known, RealmId, Vm, layout};
 
 #[repr(C)]
 pub struct Code {
@@ -19,6 +22,8 @@ pub struct Code {
     pub(crate) instance_shape: Cell<ShapeWord>,
     /// Its `ops` have moved to `instructions`.
     pub(crate) body: FunctionBody,
+    /// By instruction. See [`crate::Observation::callees`].
+    pub(crate) callees: RefCell<FxHashMap<u32, Vec<Target>>>,
 }
 
 impl Code {
@@ -38,7 +43,7 @@ pub(crate) fn switch_target(table: &SwitchTable, case: i32) -> Option<u32> {
 }
 
 impl Vm {
-    /// Code lives as long as the VM.
+    /// Code lives for as long as its function has a closure or a frame.
     #[inline(always)]
     pub(crate) fn existing_code<'c>(&self, function: FunctionId) -> Option<&'c Code> {
         // SAFETY: every function's number is within the table, whose entries are null or point into `self.codes`.
@@ -63,10 +68,13 @@ impl Vm {
                 ..code.body.clone()
             };
         }
+        if let Some(method) = Known::from_function(function) {
+            return crate::callback_loops::body(method);
+        }
         let started = Instant::now();
         let body = self.stored_for(function).and_then(|stored| stored.body(function)).unwrap_or_else(|| {
             let source = self.source_of(function).clone();
-            self.unit_of(&source).compile(function.0 - source.first.0, source.first, self)
+            self.unit_of(&source).compile(function.0 - source.first.0, source.first, &mut NamesOf(self, &source))
         });
         self.counters.bytecode += started.elapsed();
         body
@@ -75,23 +83,33 @@ impl Vm {
     #[inline(never)]
     fn make_code<'c>(&mut self, function: FunctionId) -> &'c Code {
         let mut body = self.body(function);
-        if self.options.print_bytecode {
+        let is_script = function >= crate::FIRST_FUNCTION;
+        if self.options.print_bytecode && is_script {
             self.print_bytecode(function, &body);
         }
         let instructions =
             std::mem::take(&mut body.ops).into_iter().map(|op| Instruction { op, feedback: Cell::new(0) });
         let code = std::rc::Rc::new(Code {
             instructions: instructions.collect(),
-            countdown: Cell::new(self.first_countdown(function)),
+            countdown: Cell::new(if is_script { self.first_countdown(function) } else { i32::MAX }),
             calls: Cell::new(0),
-            realm: if self.realms.len() == 1 { RealmId::default() } else { self.source_of(function).realm },
+            realm: if self.realms.len() > 1 && is_script { self.source_of(function).realm } else { RealmId::default() },
             function,
             instance_shape: Cell::default(),
             body,
+            callees: RefCell::default(),
         });
         // SAFETY: every function's number is within the table.
         unsafe { self.table::<*const Code>(layout::CODES, function.0 as usize).write(&raw const *code) };
         self.codes.push(code);
         self.existing_code(function).expect("it was just made")
+    }
+
+    pub(crate) fn drop_codes(&mut self, is_gone: impl Fn(FunctionId) -> bool) {
+        for code in self.codes.extract_if(.., |code| is_gone(code.function)).collect::<Vec<_>>() {
+            // SAFETY: every function's number is within the table.
+            unsafe { self.table::<*const Code>(layout::CODES, code.function.0 as usize).write(std::ptr::null()) };
+            code.instructions.iter().filter(|it| it.has_site()).for_each(|instruction| self.free_site(instruction));
+        }
     }
 }

@@ -3,7 +3,7 @@
 
 use thermos_heap::{Kind, Object, Value};
 
-use crate::{Attributes, Fuse, Intrinsic, JsResult, Table, Vm};
+use crate::{Attributes, Fuse, Intrinsic, JsResult, Part, Table, Vm};
 
 impl Vm {
     /// The key as a collection stores it, and its hash. Cells never move, so an address will do for an object.
@@ -40,6 +40,18 @@ impl Vm {
         for (index, (_, entry)) in (start..).zip(table.entries()) {
             self.set_dense_element(array, index, entry.key);
         }
+    }
+
+    /// Moves an iterator over a Map or Set to the entry that it will give next, or marks it as done.
+    #[inline]
+    pub fn settle_iterator(&self, iterator: Object) -> Option<(Table, usize)> {
+        let (source, index) = (iterator.field(Part::SOURCE), iterator.field(Part::INDEX).bits() as u32 as usize);
+        let table = source.as_object().map_or(Table::from_value(source), Self::collection_table);
+        let place =
+            table.map(|table| table.follow(index)).and_then(|(table, index)| Some((table, table.next_live(index)?)));
+        iterator.set_field(&self.heap, Part::SOURCE, place.map_or(Value::UNDEFINED, |place| place.0.into()));
+        iterator.set_field(&self.heap, Part::INDEX, place.map_or(0, |place| place.1 as i32));
+        place
     }
 
     /// The table, and the index of the key's entry.

@@ -8,10 +8,12 @@ use thermos_bytecode::wire::Wire;
 use thermos_bytecode::{Atom, FunctionId, Op, Routine, wire_struct};
 use thermos_heap::{Kind, ShapeWord, Value};
 
-use crate::{ElementType, Vm};
+use crate::{Code, ElementType, Known, Vm};
 
 /// A site that has seen more shapes than this is megamorphic.
 pub const MAX_SHAPES: usize = 4;
+/// How many functions a call remembers.
+const MAX_CALLEES: usize = 8;
 const LOW_BITS: u32 = 10;
 const LOW_MASK: u32 = (1 << LOW_BITS) - 1;
 
@@ -68,6 +70,17 @@ bitflags::bitflags! {
         const NAME = 1 << 5;
         const UNCACHED = 1 << 6;
         const GENERIC = 1 << 7;
+    }
+
+    /// The iterators that a step has met, other than plain arrays, and what they gave.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Steps: u32 {
+        const ARRAY_ITERATOR = 1 << 10;
+        const MAP_ITERATOR = 1 << 11;
+        const SET_ITERATOR = 1 << 12;
+        const OTHER = 1 << 13;
+        const ENTRIES = 1 << 14;
+        const KEYS_OR_VALUES = 1 << 15;
     }
 }
 
@@ -146,6 +159,22 @@ impl Target {
     }
 
     #[inline(always)]
+    fn is_many(self) -> bool {
+        self.0 >> Self::SHIFT == Self::MANY
+    }
+
+    /// Adds its count to that of the same function in a list, if it is one in JavaScript.
+    fn add_to(self, callees: &mut Vec<Target>) {
+        match callees.iter().position(|known| known.function() == self.function()) {
+            Some(index) => callees[index] = Target::new(self.function(), callees[index].count() + self.count()),
+            None if self.function() >= Some(crate::FIRST_FUNCTION) && callees.len() < MAX_CALLEES => {
+                callees.push(Target::new(self.function(), self.count()))
+            }
+            None => {}
+        }
+    }
+
+    #[inline(always)]
     pub(crate) fn merge(self, other: Target) -> Target {
         let (count, loose) = ((self.count() + other.count()).min(Self::MAX_COUNT), (self.0 | other.0) & Self::LOOSE);
         let callee = if (self.0 ^ other.0) < Self::THROUGH_CALL || self.0 == 0 || other.0 == 0 {
@@ -171,9 +200,16 @@ impl Instruction {
         self.feedback.set(self.feedback.get() | bits);
     }
 
+    /// Gives what the instruction had called before, if the call should be noted among its callees too.
     #[inline(always)]
-    pub(crate) fn note_call(&self, target: Target) {
-        self.feedback.set(Target(self.feedback.get()).merge(target).0);
+    pub(crate) fn note_call(&self, target: Target) -> Option<Target> {
+        let before = Target(self.feedback.get());
+        self.feedback.set(before.merge(target).0);
+        (before.count() < Target::MAX_COUNT && before.merge(target).is_many()).then_some(before)
+    }
+
+    pub(crate) fn has_site(&self) -> bool {
+        matches!(recording(&self.op), Recording::Site)
     }
 
     #[inline(always)]
@@ -183,6 +219,26 @@ impl Instruction {
 
     pub(crate) fn set_site_number(&self, number: u32) {
         self.note(number << LOW_BITS);
+    }
+}
+
+impl Code {
+    #[inline(never)]
+    pub(crate) fn note_callees(&self, instruction: &Instruction, targets: &[Target]) {
+        let mut by_instruction = self.callees.borrow_mut();
+        let callees = by_instruction.entry(self.pc_of(instruction)).or_default();
+        targets.iter().for_each(|target| target.add_to(callees));
+    }
+
+    /// Notes a call to a known function, and the function that it passes the call on to.
+    #[inline(never)]
+    pub(crate) fn note_known_call(&self, instruction: &Instruction, (target, inner): (Target, Option<FunctionId>)) {
+        if inner.is_some() && Target(instruction.feedback.get()).count() < Target::MAX_COUNT {
+            self.note_callees(instruction, &[Target::new(inner, 1)]);
+        }
+        if let Some(before) = instruction.note_call(target) {
+            self.note_callees(instruction, &[before, target]);
+        }
     }
 }
 
@@ -211,6 +267,8 @@ pub struct Observation {
     pub access: Access,
     pub shapes: SmallVec<[ShapeWord; MAX_SHAPES]>,
     pub target: Target,
+    /// A sample of what was called, if that was more than one function, or through `apply` or a bound function.
+    pub callees: Vec<Target>,
     pub key: Atom,
 }
 
@@ -241,7 +299,10 @@ impl Observation {
     pub fn merge(&mut self, other: &Observation) {
         self.bits |= other.bits;
         self.access |= other.access;
+        let both = [self.target, other.target];
         self.target = self.target.merge(other.target);
+        let apart = both.iter().filter(|_| self.target.is_many());
+        apart.chain(&other.callees).for_each(|target| target.add_to(&mut self.callees));
         if self.key.0 == 0 {
             self.key = other.key;
         } else if other.key.0 != 0 && other.key != self.key {
@@ -261,12 +322,21 @@ impl Wire for Observation {
     fn write(&self, out: &mut Vec<u8>) {
         [self.bits, self.access.bits(), self.target.0, self.key.0].iter().for_each(|number| number.write(out));
         self.shapes.iter().map(|shape| shape.0).collect::<Vec<_>>().write(out);
+        self.callees.iter().map(|callee| callee.0).collect::<Vec<_>>().write(out);
     }
 
     fn read(input: &mut &[u8]) -> Option<Self> {
         let ((bits, access), (target, key)) = Wire::read(input)?;
         let shapes = Vec::<u32>::read(input)?.into_iter().map(ShapeWord).collect();
-        Some(Observation { bits, access: Access::from_bits_retain(access), shapes, target: Target(target), key })
+        let callees = Vec::<u32>::read(input)?.into_iter().map(Target).collect();
+        Some(Observation {
+            bits,
+            access: Access::from_bits_retain(access),
+            shapes,
+            target: Target(target),
+            callees,
+            key,
+        })
     }
 }
 
@@ -299,11 +369,15 @@ impl Vm {
         let Some(code) = self.existing_code(function) else { return Feedback::default() };
         let observe = |instruction: &Instruction| match (recording(&instruction.op), instruction.feedback.get()) {
             (Recording::Bits, bits) => Observation { bits, ..Observation::default() },
-            (Recording::Call, target) => Observation { target: Target(target), ..Observation::default() },
+            (Recording::Call, target) => {
+                let callees = code.callees.borrow().get(&code.pc_of(instruction)).cloned().unwrap_or_default();
+                Observation { target: Target(target), callees, ..Observation::default() }
+            }
             (Recording::Site, word) => {
                 let site = self.site_of(instruction);
                 let shapes = site.shapes.into_iter().filter(|shape| shape.0 != 0).collect();
-                Observation { bits: word & LOW_MASK, access: site.seen, shapes, target: site.target, key: site.key }
+                let (bits, callees) = (word & LOW_MASK, Vec::new());
+                Observation { bits, access: site.seen, shapes, target: site.target, callees, key: site.key }
             }
         };
         let recorded = (0..).zip(&code.instructions).filter(|(_, instruction)| instruction.feedback.get() != 0);
@@ -313,6 +387,9 @@ impl Vm {
 
     /// What the function has seen here and in training.
     pub fn feedback(&self, function: FunctionId) -> Rc<Feedback> {
+        if let Some(method) = Known::from_function(function) {
+            return Rc::new(crate::callback_loops::feedback(method));
+        }
         let mut feedback = self.own_feedback(function);
         if let Some(stored) = self.stored_for(function).and_then(|stored| stored.feedback(function)) {
             feedback.merge(&stored);

@@ -232,6 +232,19 @@ impl Vm {
         object.into()
     }
 
+    /// The elements of an array or an arguments object, if reading them one by one would give just these, and a call
+    /// can take them all.
+    #[inline]
+    pub fn packed_elements<'a>(&self, value: Value) -> Option<&'a [Value]> {
+        let object = value.as_object()?;
+        let elements = self.live_elements(object);
+        let is_whole = object.kind() == Kind::Array
+            // SAFETY: these shapes start with `length`, inline.
+            || self.arguments_shapes.contains(&Some(object.shape())) && unsafe { object.cell().read::<Value>(Object::FIELDS) } == elements.len().into();
+        (is_whole && elements.len() <= crate::layout::MAX_ARGUMENTS && !elements.contains(&Value::EMPTY))
+            .then_some(elements)
+    }
+
     /// The getter and setter of a strict `arguments.callee`. The function that throws keeps the pair as its data.
     fn poisoned_accessor(&mut self) -> Value {
         let thrower = self.intrinsic(Intrinsic::ThrowTypeError);

@@ -3,9 +3,10 @@
 use std::time::Instant;
 
 use thermos_bytecode::Atom;
-use thermos_heap::{Cell, Collection, JsString, Kind, Marker, Value, WORD};
+use thermos_heap::{Cell, Collection, Header, JsString, Kind, Marker, Value, WORD};
 
 use crate::atoms::Atoms;
+use crate::unloading::MetFunctions;
 use crate::{Shapes, Vm, layout};
 
 /// Under stress, every so many collections is a full one.
@@ -92,6 +93,14 @@ impl Vm {
         cell
     }
 
+    /// Counts memory outside the heap that only a collection frees.
+    pub(crate) fn charge(&mut self, bytes: usize) {
+        self.heap.charge(bytes);
+        if let Some(collection) = self.heap.due() {
+            self.collect_garbage(collection);
+        }
+    }
+
     /// A large heap is collected less often, or else the time of a run would be quadratic in it.
     fn is_stress_due(&mut self) -> bool {
         let period = 1 + self.heap.usage().0.saturating_sub(SMALL_HEAP) / BYTES_FOR_EACH_TURN;
@@ -115,13 +124,21 @@ impl Vm {
             (base + layout::ARGUMENTS, arguments_end),
         ];
         let stack = || registers.into_iter().chain(ranges.into_iter().flat_map(|(start, end)| words(start, end)));
+        let (is_full, sites) = (collection == Collection::Full, self.sites());
+        let mut functions = if is_full { self.busy_functions() } else { MetFunctions::default() };
         let Vm { heap, atoms, shapes, core, .. } = self;
         let mut marker = Marker::begin(heap, collection, stack());
         [core.exception, core.new_target].into_iter().for_each(|value| marker.mark(value));
         self.realms.iter().for_each(|realm| realm.trace(&mut marker));
         self.patterns.trace(&mut marker);
-        let is_full = collection == Collection::Full;
+        self.inlined_natives.iter().flatten().for_each(|&native| marker.mark(native));
         if is_full {
+            for site in sites {
+                // The cached shape may be about to give up its number.
+                site.cell.header = Header(0);
+                atoms.mark(site.key, &mut marker);
+                site.shapes.iter().for_each(|shape| shapes.mark(shape.number(), |name| atoms.mark(name, &mut marker)));
+            }
             atoms.trace_pinned(&mut marker);
             shapes.mark_pinned(|name| atoms.mark(name, &mut marker));
             // Native code holds keys and shapes as plain numbers.
@@ -136,15 +153,18 @@ impl Vm {
             marker.drain(|marker, cell| {
                 if is_full {
                     keep_numbers_of(cell, atoms, shapes, marker);
+                    Value::from(cell).as_callable().inspect(|closure| functions.add(closure.function()));
                 }
                 on_cell(marker, cell.into());
             });
         });
         let external = self.side_table.sweep(&marker);
-        marker.finish(external);
+        marker.finish(external + self.sources.generated_bytes);
         self.clear_all_cells();
         if is_full {
-            self.clear_sites();
+            let before = self.sources.generated_bytes;
+            self.unload_unless_met(functions);
+            self.heap.discount(before - self.sources.generated_bytes);
             self.clear_own_table();
             self.shapes.sweep();
             self.atoms.sweep();

@@ -4,6 +4,7 @@
 
 use thermos_heap::{Kind, Object, Value};
 
+use crate::feedback::Steps;
 use crate::{Fuse, JsResult, Known, List, Throw, Vm, names};
 
 /// Advances a built-in iterator as its `next` does, but makes no result object.
@@ -21,12 +22,66 @@ impl IteratorRecord {
     pub fn new(iterator: Object, next: Value) -> IteratorRecord {
         IteratorRecord { iterator: iterator.into(), next: if next.is_int() { Value::NAN } else { next } }
     }
+
+    /// What a step is about to meet.
+    pub(crate) fn steps(self) -> Steps {
+        let (kind, steps) = match self.next.as_callable().and_then(|next| Known::from_function(next.function())) {
+            Some(Known::ArrayIteratorNext) => (Kind::ArrayIterator, Steps::ARRAY_ITERATOR),
+            Some(Known::MapIteratorNext) => (Kind::MapIterator, Steps::MAP_ITERATOR),
+            Some(Known::SetIteratorNext) => (Kind::SetIterator, Steps::SET_ITERATOR),
+            _ => return Steps::OTHER,
+        };
+        let is_dense = |source: Value| source.is_undefined() || source.as_kind(Kind::Array).is_some();
+        let iterator =
+            self.iterator.as_kind(kind).filter(|it| kind != Kind::ArrayIterator || is_dense(it.field(Part::SOURCE)));
+        match iterator.map(Part::of) {
+            Some(Part::Entries) => steps | Steps::ENTRIES,
+            Some(_) => steps | Steps::KEYS_OR_VALUES,
+            None => Steps::OTHER,
+        }
+    }
+}
+
+/// What an iterator over a collection or an array gives.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    Keys,
+    Values,
+    Entries,
+}
+
+impl Part {
+    /// The fields of such an iterator. Its source is undefined once it is done. That of a Map or Set is the
+    /// collection until the first step, and then its table.
+    pub const SOURCE: usize = 0;
+    pub const INDEX: usize = 1;
+    pub const FIELD: usize = 2;
+
+    #[inline]
+    pub fn of(iterator: Object) -> Part {
+        [Part::Keys, Part::Values, Part::Entries][iterator.field(Part::FIELD).bits() as u32 as usize]
+    }
+
+    /// Makes a fresh object an iterator over `source`.
+    #[inline]
+    pub fn start(self, vm: &Vm, iterator: Object, source: Object) -> Value {
+        iterator.set_field(&vm.heap, Part::SOURCE, source);
+        iterator.set_field(&vm.heap, Part::INDEX, 0);
+        iterator.set_field(&vm.heap, Part::FIELD, self as i32);
+        iterator.into()
+    }
+
+    #[inline]
+    pub fn select(self, vm: &mut Vm, key: Value, value: Value) -> Value {
+        match self {
+            Part::Keys => key,
+            Part::Values => value,
+            Part::Entries => vm.new_array(&[key, value]).into(),
+        }
+    }
 }
 
 impl Vm {
-    /// The field of an array iterator that has the next index.
-    pub const ARRAY_ITERATOR_INDEX: usize = 1;
-
     /// Lets loops skip the `next` that has the number `known`, for iterators of `kind`.
     pub fn register_stepper(&mut self, known: Known, kind: Kind, stepper: Stepper) {
         self.steppers[known as usize] = Some((kind, stepper));
@@ -106,7 +161,7 @@ impl Vm {
             // The loop may have given array iterators a `return`, which needs the iterator that was never made.
             let values = self.intrinsic(crate::Intrinsic::ArrayPrototypeValues);
             let iterator = self.call(values, record.iterator, &[])?;
-            self.to_object(iterator)?.set_field(&self.heap, Self::ARRAY_ITERATOR_INDEX, record.next);
+            self.to_object(iterator)?.set_field(&self.heap, Part::INDEX, record.next);
             record.iterator = iterator;
         }
         let Some(method) = self.get_method(record.iterator, names::RETURN)? else { return Ok(()) };

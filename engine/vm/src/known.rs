@@ -1,10 +1,10 @@
 //! The native functions that have a number of their own, so that a guard can recognise them in any process.
 
 use thermos_bytecode::FunctionId;
-use thermos_heap::{Closure, Kind, Value};
+use thermos_heap::{Closure, Kind, Storage, Value};
 
-use crate::feedback::Target;
-use crate::{Text, View};
+use crate::feedback::{Steps, Target};
+use crate::{IteratorRecord, Text, View, Vm};
 
 macro_rules! known {
     ($($name:ident)*) => {
@@ -24,10 +24,12 @@ macro_rules! known {
 
 known! {
     Bound FunctionCall FunctionApply FunctionHasInstance ReflectApply ReflectConstruct PrepareStackTrace
-        ArrayIteratorNext MapIteratorNext SetIteratorNext StringIteratorNext GeneratorNext
+    StringIteratorNext GeneratorNext
+    ArrayForEach ArrayMap ArrayFilter ArraySome ArrayEvery ArrayFind ArrayFindIndex ArrayReduce
 
     ObjectHasOwnProperty ArrayIsArray ArrayPush ArrayPop
-    MapGet MapHas MapSet SetHas SetAdd
+    ArrayIteratorNext MapIteratorNext SetIteratorNext
+    MapGet MapHas MapSet MapSize SetHas SetAdd SetSize
     StringCharCodeAt StringCharAt StringCodePointAt StringSlice StringSubstring StringFromCharCode
     MathAbs MathCeil MathFloor MathImul MathMax MathMin MathSqrt MathTrunc MathClz32
     TypedArrayLength
@@ -46,8 +48,13 @@ impl Known {
         self as u32 >= Known::ObjectHasOwnProperty as u32
     }
 
+    /// Whether there is bytecode under its number, which compilers may inline in place of a call.
+    pub fn has_callback_loop(self) -> bool {
+        (Known::ArrayForEach as u32..=Known::ArrayReduce as u32).contains(&(self as u32))
+    }
+
     /// Whether the fast path applies to a call, and if so whether it takes the wider of the two.
-    fn fit(self, this: Value, arguments: &[Value]) -> Option<bool> {
+    fn fit(self, vm: &Vm, callee: Closure, this: Value, arguments: &[Value]) -> Option<bool> {
         let is = |kind| this.as_kind(kind).is_some();
         let are_ints = arguments.iter().all(|argument| argument.is_int());
         let are_numbers = |count| {
@@ -79,8 +86,22 @@ impl Known {
             Known::ObjectHasOwnProperty => {
                 this.as_object().is_some_and(|object| !object.kind().is_exotic()) && !first.is_object()
             }
-            Known::MapGet | Known::MapHas | Known::MapSet => is(Kind::Map),
-            Known::SetHas | Known::SetAdd => is(Kind::Set),
+            Known::ArrayMap | Known::ArrayFilter => vm.plain_array(this).is_some() && first.is_callable(),
+            Known::ArrayReduce if arguments.len() == 1 => {
+                let elements = vm.dense_elements(this.as_kind(Kind::Array)?);
+                elements.first().is_some_and(|element| !element.is_empty()) && first.is_callable()
+            }
+            _ if self.has_callback_loop() => is(Kind::Array) && first.is_callable(),
+            Known::ArrayIteratorNext | Known::MapIteratorNext | Known::SetIteratorNext => {
+                let steps = IteratorRecord { iterator: this, next: callee.into() }.steps();
+                return (steps != Steps::OTHER).then_some(steps.contains(Steps::ENTRIES));
+            }
+            Known::FunctionApply => {
+                this.is_callable() && arguments.len() == 2 && vm.packed_elements(arguments[1]).is_some()
+            }
+            Known::Bound => Storage::from_value(callee.scope())?.length() == 2,
+            Known::MapGet | Known::MapHas | Known::MapSet | Known::MapSize => is(Kind::Map),
+            Known::SetHas | Known::SetAdd | Known::SetSize => is(Kind::Set),
             Known::TypedArrayLength => {
                 View::typed_array(this).is_some_and(|view| !view.tracks_length() && view.checked_length().is_some())
             }
@@ -89,32 +110,36 @@ impl Known {
         applies.then_some(false)
     }
 
+    #[inline]
+    pub fn is(self, value: Value) -> bool {
+        value.as_callable().is_some_and(|callable| callable.function().0 == self as u32)
+    }
+}
+
+impl Vm {
     /// What a site records of a call to a getter.
-    pub(crate) fn getter_target(getter: Closure, this: Value) -> Target {
-        match Self::from_function(getter.function()) {
-            Some(Known::TypedArrayLength) => Self::target_of(getter, this, &[]),
+    pub(crate) fn getter_target(&self, getter: Closure, this: Value) -> Target {
+        match Known::from_function(getter.function()) {
+            Some(Known::TypedArrayLength | Known::MapSize | Known::SetSize) => self.targets_of(getter, this, &[]).0,
             Some(_) => Target::new(Some(FunctionId(Known::Other as u32)), 1),
             None => Target::new(Some(getter.function()), 1),
         }
     }
 
-    /// What a site records of a call to a known function.
+    /// What a site records of a call to a known function, and the function that `apply` or a bound one will call.
     #[inline(never)]
-    pub(crate) fn target_of(callee: Closure, this: Value, arguments: &[Value]) -> Target {
-        let inner = this.as_callable().filter(|_| callee.function().0 == Known::FunctionCall as u32);
-        let (function, fit) = match (inner.unwrap_or(callee).function(), inner, arguments.split_first()) {
-            (function, None, _) => (function, Self::from_function(function).map(|known| known.fit(this, arguments))),
-            (function, _, Some((&this, rest))) => {
-                (function, Self::from_function(function).map(|known| known.fit(this, rest)))
-            }
-            (function, ..) => (function, Self::from_function(function).map(|_| None)),
+    pub(crate) fn targets_of(&self, callee: Closure, this: Value, arguments: &[Value]) -> (Target, Option<FunctionId>) {
+        let through = this.as_callable().filter(|_| Known::FunctionCall.is(callee.into()));
+        let (callee, this, arguments) = match (through, arguments.split_first()) {
+            (Some(called), Some((&this, rest))) => (called, this, rest),
+            (Some(called), None) => (called, Value::UNDEFINED, arguments),
+            (None, _) => (callee, this, arguments),
         };
-        let function = if fit == Some(None) { FunctionId(Known::Other as u32) } else { function };
-        Target::new(Some(function), 1).with_flags(inner.is_some(), fit == Some(Some(true)))
-    }
-
-    #[inline]
-    pub fn is(self, value: Value) -> bool {
-        value.as_callable().is_some_and(|callable| callable.function().0 == self as u32)
+        let known = Known::from_function(callee.function());
+        let fit = known.map_or(Some(false), |known| known.fit(self, callee, this, arguments));
+        let function = if fit.is_some() { callee.function() } else { FunctionId(Known::Other as u32) };
+        let inner = if known == Some(Known::FunctionApply) { Some(this) } else { self.bound_target(callee) };
+        let target = Target::new(Some(function), 1).with_flags(through.is_some(), fit == Some(true));
+        (target, inner.and_then(Value::as_callable).map(Closure::function))
     }
 }

@@ -146,8 +146,9 @@ impl Vm {
     }
 
     /// Gives a native function the number by which compilers and fast paths know it.
-    pub fn make_known(&self, native: Closure, known: Known) {
+    pub fn make_known(&mut self, native: Closure, known: Known) {
         if self.realm_id() == RealmId::default() {
+            self.inlined_natives[known as usize] = known.has_callback_loop().then_some(native);
             let identity = Closure::pack_identity(FunctionId(known as u32), native.flags());
             // SAFETY: every callable has this field.
             unsafe { native.object().cell().write(Closure::IDENTITY, identity) }
@@ -276,6 +277,15 @@ impl Builder<'_> {
 
     pub fn getter(&mut self, name: impl BuiltinName, getter: NativeFn) -> &mut Self {
         self.accessor(name, getter, None)
+    }
+
+    /// A getter for which compilers have their own code.
+    pub fn known_getter(&mut self, name: impl BuiltinName, getter: NativeFn, known: Known) -> &mut Self {
+        let name = name.atom(self.vm);
+        self.getter(name, getter);
+        let added = self.vm.named_slot(self.object, name).and_then(|slot| slot.property().getter().as_callable());
+        self.vm.make_known(added.expect("the getter was just added"), known);
+        self
     }
 
     #[inline(never)]

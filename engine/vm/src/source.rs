@@ -1,18 +1,18 @@
 //! Sources: the text of a file or of generated code, and the range of numbers that its functions have.
 
-use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Instant;
 
-use rustc_hash::FxHashMap;
-use thermos_bytecode::{FunctionHeader, FunctionId};
-use thermos_frontend::{Goal, Unit};
+use rustc_hash::{FxHashMap, FxHashSet};
+use thermos_bytecode::{Atom, FunctionHeader, FunctionId};
+use thermos_frontend::{Goal, Interner, Unit};
 use thermos_heap::{Closure, Value};
 
-use crate::{Attributes, Intrinsic, JsResult, RealmId, StoredCode, StoredSource, Throw, Vm, layout, names};
+use crate::{Attributes, Intrinsic, JsResult, RealmId, StoredCode, StoredSource, Text, Throw, Vm, layout, names};
 
 /// How far apart the checkpoints of a text are, in bytes.
 const CHECKPOINT_SPACING: usize = 16 << 10;
@@ -79,11 +79,51 @@ pub struct Source {
     text: OnceCell<Arc<String>>,
     unit: OnceCell<Unit>,
     checkpoints: OnceCell<Vec<Place>>,
+    /// The atoms that it holds, if it may be unloaded.
+    pub(crate) names: RefCell<FxHashSet<Atom>>,
+    /// The first functions of the sources that its machine code has inlined or recognises.
+    pub(crate) relied_on: RefCell<FxHashSet<FunctionId>>,
 }
 
 impl Source {
     pub fn functions(&self) -> impl Iterator<Item = FunctionId> + use<> {
         (self.first.0..self.first.0 + self.function_count).map(FunctionId)
+    }
+
+    /// Whether it goes once nothing refers to it or to its functions.
+    pub fn may_unload(&self) -> bool {
+        matches!(self.origin, Origin::Generated(_)) && self.stored.is_none()
+    }
+
+    /// A guess at the memory that its tree, tables and bytecode take.
+    fn footprint(&self) -> usize {
+        (4 << 10) + 16 * self.text.get().map_or(0, |text| text.len())
+    }
+}
+
+/// Keeps the names in a source's bytecode for as long as the source.
+pub(crate) struct NamesOf<'a>(pub(crate) &'a mut Vm, pub(crate) &'a Source);
+
+impl NamesOf<'_> {
+    fn keep(&mut self, text: Text) -> Atom {
+        let NamesOf(vm, source) = self;
+        let atom = vm.intern_text(text);
+        if !source.may_unload() {
+            vm.atoms.pin(atom);
+        } else if source.names.borrow_mut().insert(atom) {
+            vm.atoms.hold(atom);
+        }
+        atom
+    }
+}
+
+impl Interner for NamesOf<'_> {
+    fn intern(&mut self, text: &str) -> Atom {
+        Text::with_str(text, |text| self.keep(text))
+    }
+
+    fn intern_utf16(&mut self, text: &[u16]) -> Atom {
+        self.keep(Text::Utf16(text))
     }
 }
 
@@ -94,8 +134,43 @@ type TextKey = (Arc<String>, Goal, Rc<str>, RealmId);
 pub(crate) struct Sources {
     by_first: BTreeMap<FunctionId, Rc<Source>>,
     /// So that evaluating the same text again makes no new functions.
-    by_text: FxHashMap<TextKey, Rc<Source>>,
-    next_function: u32,
+    by_text: FxHashMap<TextKey, FunctionId>,
+    pub(crate) next_function: u32,
+    /// The length and the start of each run of numbers that unloaded sources have left.
+    gaps: BTreeSet<(u32, u32)>,
+    /// The footprint of the sources that may be unloaded.
+    pub(crate) generated_bytes: usize,
+}
+
+impl Sources {
+    /// The first of `count` free numbers, none of them below `lowest`.
+    fn take_numbers(&mut self, count: u32, lowest: u32) -> Option<FunctionId> {
+        if let Some(&(length, start)) = self.gaps.range((count, 0)..).next() {
+            self.gaps.remove(&(length, start));
+            self.gaps.insert((length - count, start + count));
+            return Some(FunctionId(start));
+        }
+        let first = self.next_function.max(lowest);
+        (((first + count) as usize) < layout::MAX_FUNCTIONS).then(|| {
+            self.next_function = first + count;
+            FunctionId(first)
+        })
+    }
+
+    /// Gives those that it has removed.
+    pub(crate) fn remove_all_but(&mut self, kept: &FxHashSet<FunctionId>) -> Vec<Rc<Source>> {
+        self.by_text.retain(|_, first| kept.contains(first));
+        let gone = self.by_first.extract_if(.., |first, _| !kept.contains(first));
+        let gone: Vec<Rc<Source>> = gone.map(|(_, source)| source).collect();
+        self.generated_bytes -= gone.iter().map(|source| source.footprint()).sum::<usize>();
+        let freed = gone.iter().map(|source| (source.function_count, source.first.0));
+        let mut gaps: Vec<(u32, u32)> = std::mem::take(&mut self.gaps).into_iter().chain(freed).collect();
+        gaps.retain(|gap| gap.0 > 0);
+        gaps.sort_by_key(|gap| gap.1);
+        gaps.dedup_by(|later, kept| kept.1 + kept.0 == later.1 && (kept.0 += later.0, true).1);
+        self.gaps = gaps.into_iter().collect();
+        gone
+    }
 }
 
 impl Vm {
@@ -103,9 +178,8 @@ impl Vm {
     pub fn load_source(&mut self, name: &str, origin: Origin, text: String, goal: Goal) -> JsResult<Rc<Source>> {
         let key = (Arc::new(text), goal, Rc::<str>::from(name), self.realm_id());
         let is_generated = matches!(origin, Origin::Generated(_));
-        if let Some(source) =
-            is_generated.then(|| self.sources.by_text.get(&key)).flatten().filter(|known| known.origin == origin)
-        {
+        let known = is_generated.then(|| self.sources.by_text.get(&key)).flatten();
+        if let Some(source) = known.map(|&first| self.source_of(first)).filter(|known| known.origin == origin) {
             return Ok(source.clone());
         }
         let stored =
@@ -116,22 +190,26 @@ impl Vm {
         };
         source.text.get_or_init(|| key.0.clone());
         if is_generated {
-            self.sources.by_text.insert(key, source.clone());
+            self.sources.by_text.insert(key, source.first);
+        }
+        if source.may_unload() {
+            self.sources.generated_bytes += source.footprint();
+            self.charge(source.footprint());
         }
         Ok(source)
     }
 
     fn load_parsed(&mut self, name: &str, origin: Origin, text: &Arc<String>, goal: &Goal) -> JsResult<Rc<Source>> {
         let unit = self.parse(name, origin, text, goal)?;
-        let first = self
-            .sources
-            .next_function
-            .max(self.stored.as_ref().map_or(crate::FIRST_FUNCTION.0, |stored| stored.function_end()));
-        if (first + unit.function_count()) as usize >= layout::MAX_FUNCTIONS {
+        let lowest = self.stored.as_ref().map_or(crate::FIRST_FUNCTION.0, |stored| stored.function_end());
+        let first = self.sources.take_numbers(unit.function_count(), lowest).or_else(|| {
+            self.collect_garbage(thermos_heap::Collection::Full);
+            self.sources.take_numbers(unit.function_count(), lowest)
+        });
+        let Some(first) = first else {
             return Err(self.range_error(&format!("A program can have at most {} functions", layout::MAX_FUNCTIONS)));
-        }
-        self.sources.next_function = first + unit.function_count();
-        let source = self.register(name, origin, goal.clone(), FunctionId(first), unit.function_count(), None);
+        };
+        let source = self.register(name, origin, goal.clone(), first, unit.function_count(), None);
         source.unit.get_or_init(|| unit);
         Ok(source)
     }
@@ -156,9 +234,22 @@ impl Vm {
         function_count: u32,
         stored: Option<u32>,
     ) -> Rc<Source> {
-        let (name, realm, (text, unit, checkpoints)) = (name.into(), self.realm_id(), Default::default());
-        let source =
-            Rc::new(Source { name, origin, goal, first, function_count, realm, stored, text, unit, checkpoints });
+        let (name, realm, (text, unit, checkpoints, names, relied_on)) =
+            (name.into(), self.realm_id(), Default::default());
+        let source = Rc::new(Source {
+            name,
+            origin,
+            goal,
+            first,
+            function_count,
+            realm,
+            stored,
+            text,
+            unit,
+            checkpoints,
+            names,
+            relied_on,
+        });
         self.sources.by_first.insert(first, source.clone());
         source
     }
@@ -218,7 +309,7 @@ impl Vm {
     /// The stored code, if the function is part of it.
     #[inline]
     pub(crate) fn stored_for(&self, function: FunctionId) -> Option<&Rc<dyn StoredCode>> {
-        self.stored.as_ref().filter(|stored| function.0 < stored.function_end())
+        self.stored.as_ref().filter(|stored| (crate::FIRST_FUNCTION.0..stored.function_end()).contains(&function.0))
     }
 
     /// The parsed source. Stored code that is damaged or missing is made again from this.
@@ -233,7 +324,7 @@ impl Vm {
     pub fn function_header(&mut self, function: FunctionId) -> FunctionHeader {
         self.stored_for(function).and_then(|stored| stored.header(function)).unwrap_or_else(|| {
             let source = self.source_of(function).clone();
-            self.unit_of(&source).header(function.0 - source.first.0, self)
+            self.unit_of(&source).header(function.0 - source.first.0, &mut NamesOf(self, &source))
         })
     }
 

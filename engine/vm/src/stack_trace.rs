@@ -31,8 +31,14 @@ pub struct StackFrame {
 }
 
 impl StackFrame {
-    pub fn to_values(self) -> [Value; 3] {
+    /// Values that no program may see. They keep the function from being unloaded.
+    pub fn to_values(self, vm: &mut Vm) -> [Value; 3] {
         let (function, position) = match self.activation {
+            Activation::Script { function, position }
+                if vm.has_generated_code() && vm.source_of(function).may_unload() =>
+            {
+                (vm.new_closure(function, Default::default(), Value::UNDEFINED).into(), position)
+            }
             Activation::Script { function, position } => (Value::int(function.0 as i32), position),
             Activation::Native(callee) => (callee.into(), 0),
         };
@@ -40,10 +46,14 @@ impl StackFrame {
     }
 
     pub fn from_values([function, position, flags]: [Value; 3]) -> StackFrame {
-        let script =
-            Activation::Script { function: FunctionId(function.bits() as u32), position: position.bits() as u32 };
-        let flags = FrameFlags::from_bits_retain(flags.bits() as u8);
-        StackFrame { activation: function.as_callable().map_or(script, Activation::Native), flags }
+        let activation = match function.as_callable() {
+            Some(native) if native.is_native() => Activation::Native(native),
+            closure => Activation::Script {
+                function: closure.map_or(FunctionId(function.bits() as u32), Closure::function),
+                position: position.bits() as u32,
+            },
+        };
+        StackFrame { activation, flags: FrameFlags::from_bits_retain(flags.bits() as u8) }
     }
 }
 
@@ -62,6 +72,12 @@ fn only_forwards(native: Closure) -> bool {
 }
 
 impl Vm {
+    /// A method of arrays that was inlined shows as the native function.
+    fn activation(&self, function: FunctionId, position: u32) -> Activation {
+        let native = self.inlined_natives.get(function.0 as usize).copied().flatten();
+        native.map_or(Activation::Script { function, position }, Activation::Native)
+    }
+
     /// Shows each activation, innermost first, and whether it is in the middle of a `new`.
     fn walk(&mut self, visit: &mut dyn FnMut(Activation, bool) -> ControlFlow<()>) -> ControlFlow<()> {
         let (mut frame, mut native, mut machine) =
@@ -74,7 +90,7 @@ impl Vm {
             let native_at = call.map_or(usize::MAX, |_| native as usize);
             if machine.address().is_some_and(|address| address < interpreted_at.min(native_at)) {
                 for step in machine.take_steps(self) {
-                    visit(Activation::Script { function: step.function, position: step.position }, step.constructs)?;
+                    visit(self.activation(step.function, step.position), step.constructs)?;
                 }
             } else if let Some(call) = call.filter(|_| native_at < interpreted_at) {
                 visit(Activation::Native(call.callee), false)?;
@@ -82,7 +98,7 @@ impl Vm {
             } else if let Some(interpreted) = interpreted {
                 let (code, pc) = (interpreted.code(), interpreted.pc() as usize);
                 if !interpreted.is_replaced {
-                    let activation = Activation::Script { function: code.function, position: code.body.positions[pc] };
+                    let activation = self.activation(code.function, code.body.positions[pc]);
                     visit(activation, matches!(code.instructions[pc].op, Op::Construct { .. }))?;
                 }
                 frame = interpreted.previous;
@@ -146,6 +162,9 @@ impl Vm {
 
     /// `name (file:line:column)`, for traces.
     pub fn describe_place(&mut self, function: FunctionId, position: u32) -> String {
+        if let Activation::Native(native) = self.activation(function, position) {
+            return format!("Array.{} (native)", self.describe(self.native_name(native)));
+        }
         let (source, name) = (self.source_of(function).clone(), self.function_header(function).trace_name);
         let (place, name) = (self.place_in(&source, position), self.atom_text(name));
         format!(
@@ -172,7 +191,8 @@ impl Vm {
         self.add_async_frames(&mut frames, limit as usize);
         let saved = self.new_storage(frames.len() * 3);
         for (index, frame) in frames.into_iter().enumerate() {
-            saved.copy_from(&self.heap, index * 3, &frame.to_values());
+            let values = frame.to_values(self);
+            saved.copy_from(&self.heap, index * 3, &values);
         }
         self.put(object, names::CAPTURED_STACK, saved, Attributes::DATA);
     }

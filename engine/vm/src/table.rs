@@ -61,6 +61,13 @@ impl Table {
     /// V8's limit for a Map. Callers check it before they insert.
     pub const MAX_LENGTH: usize = 1 << 24;
 
+    /// Where machine code finds the counts of all entries and of live ones, the successor, and the first entry.
+    pub const USED: usize = USED;
+    pub const LIVE: usize = LIVE;
+    pub const SUCCESSOR: usize = SUCCESSOR;
+    pub const ENTRIES: usize = ENTRIES;
+    pub const ENTRY_WORDS: usize = size_of::<Entry>() / WORD;
+
     pub fn new(vm: &mut Vm, length: usize) -> Table {
         let capacity = length.max(4).next_power_of_two();
         if capacity > Entry::NEXT as usize {

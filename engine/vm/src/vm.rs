@@ -80,6 +80,9 @@ pub struct Vm {
     pub(crate) stored: Option<Rc<dyn StoredCode>>,
     pub(crate) codes: Vec<Rc<Code>>,
     pub(crate) site_count: u32,
+    pub(crate) free_sites: Vec<u32>,
+    /// The natives that [`Known::has_callback_loop`], for stack traces.
+    pub(crate) inlined_natives: [Option<thermos_heap::Closure>; Known::ALL.len() + 1],
     pub(crate) own_table_is_used: bool,
     pub(crate) patterns: Patterns,
     pub(crate) tiering: Tiering,
@@ -188,6 +191,8 @@ impl OwnedVm {
             stored: code,
             codes: Vec::new(),
             site_count: 0,
+            free_sites: Vec::new(),
+            inlined_natives: [None; _],
             own_table_is_used: false,
             patterns: Patterns::default(),
             tiering: Tiering::new(taken),

@@ -2,11 +2,6 @@
 
 use crate::support::*;
 
-/// Undefined once the iterator is done.
-const SOURCE: usize = 0;
-const INDEX: usize = Vm::ARRAY_ITERATOR_INDEX;
-const PART: usize = 2;
-
 pub fn build(vm: &mut Vm) {
     vm.register_stepper(Known::ArrayIteratorNext, Kind::ArrayIterator, step);
     vm.define_object(Intrinsic::ArrayIteratorPrototype, Intrinsic::IteratorPrototype)
@@ -17,10 +12,7 @@ pub fn build(vm: &mut Vm) {
 pub fn open(vm: &mut Vm, source: Value, part: Part) -> JsResult {
     let (source, prototype) = (vm.to_object(source)?, vm.intrinsic(Intrinsic::ArrayIteratorPrototype));
     let iterator = vm.new_object_of(Kind::ArrayIterator, Some(prototype));
-    iterator.set_field(&vm.heap, SOURCE, source);
-    iterator.set_field(&vm.heap, INDEX, 0);
-    iterator.set_field(&vm.heap, PART, part as i32);
-    Ok(iterator.into())
+    Ok(part.start(vm, iterator, source))
 }
 
 fn next(vm: &mut Vm, this: Value, _: Args) -> JsResult {
@@ -30,16 +22,16 @@ fn next(vm: &mut Vm, this: Value, _: Args) -> JsResult {
 }
 
 fn step(vm: &mut Vm, iterator: Object) -> JsResult<Option<Value>> {
-    let Some(source) = iterator.field(SOURCE).as_object() else { return Ok(None) };
-    let part = Part::from_field(iterator.field(PART));
+    let Some(source) = iterator.field(Part::SOURCE).as_object() else { return Ok(None) };
+    let part = Part::of(iterator);
     if source.kind() == Kind::Array
-        && let Some(index) = iterator.field(INDEX).as_int()
+        && let Some(index) = iterator.field(Part::INDEX).as_int()
         && let Some(value) = vm.dense_elements(source).get(index as usize).and_then(|value| value.present())
     {
-        iterator.set_field(&vm.heap, INDEX, index as u32 + 1);
+        iterator.set_field(&vm.heap, Part::INDEX, index as u32 + 1);
         return Ok(Some(part.select(vm, index.into(), value)));
     }
-    let index = iterator.field(INDEX).as_number().expect("the field is a number") as u64;
+    let index = iterator.field(Part::INDEX).as_number().expect("the field is a number") as u64;
     let length = match thermos_vm::View::typed_array(source).map(|array| array.checked_length()) {
         Some(Some(length)) => length as u64,
         Some(None) => {
@@ -48,10 +40,10 @@ fn step(vm: &mut Vm, iterator: Object) -> JsResult<Option<Value>> {
         None => vm.length_of(source)?,
     };
     if index >= length {
-        iterator.set_field(&vm.heap, SOURCE, Value::UNDEFINED);
+        iterator.set_field(&vm.heap, Part::SOURCE, Value::UNDEFINED);
         return Ok(None);
     }
-    iterator.set_field(&vm.heap, INDEX, index + 1);
+    iterator.set_field(&vm.heap, Part::INDEX, index + 1);
     let value = if part == Part::Keys { Value::UNDEFINED } else { vm.get_index(source, index)? };
     Ok(Some(part.select(vm, index.into(), value)))
 }

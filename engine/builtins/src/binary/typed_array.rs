@@ -23,7 +23,7 @@ pub fn build(vm: &mut Vm) {
         .getter("byteOffset", |vm, this, _| {
             this_array(vm, this).map(|array| array.checked_length().map_or(0, |_| array.offset()).into())
         })
-        .getter(names::LENGTH, |vm, this, _| Ok(this_array(vm, this)?.length().into()))
+        .known_getter(names::LENGTH, |vm, this, _| Ok(this_array(vm, this)?.length().into()), Known::TypedArrayLength)
         .method("entries", 0, |vm, this, args| iterate(vm, this, args, Part::Entries))
         .method(names::KEYS, 0, |vm, this, args| iterate(vm, this, args, Part::Keys))
         .method(names::VALUES, 0, |vm, this, args| iterate(vm, this, args, Part::Values))
@@ -63,8 +63,6 @@ pub fn build(vm: &mut Vm) {
             Ok(class.map_or(Value::UNDEFINED, |class| vm.native_name(class)))
         })
         .alias(names::ITERATOR, names::VALUES);
-    let length = vm.named_slot(prototype, names::LENGTH).and_then(|slot| slot.property().getter().as_callable());
-    vm.make_known(length.expect("the getter was just added"), Known::TypedArrayLength);
 }
 
 struct Typed;

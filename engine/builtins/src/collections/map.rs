@@ -18,7 +18,7 @@ pub fn build(vm: &mut Vm) {
         .method("entries", 0, |vm, this, args| iterate::<MAP>(vm, this, args, Part::Entries))
         .method("forEach", 1, for_each::<MAP>)
         .method(names::KEYS, 0, |vm, this, args| iterate::<MAP>(vm, this, args, Part::Keys))
-        .getter(names::SIZE, size::<MAP>)
+        .known_getter(names::SIZE, size::<MAP>, Known::MapSize)
         .method(names::VALUES, 0, |vm, this, args| iterate::<MAP>(vm, this, args, Part::Values))
         .method("getOrInsert", 2, |vm, this, args| {
             let map = this_collection::<MAP>(vm, this, args)?;

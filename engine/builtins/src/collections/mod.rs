@@ -10,11 +10,6 @@ use thermos_vm::Table;
 
 use crate::support::*;
 
-/// Of an iterator: the collection until that has a table, then the table, and undefined once it is done.
-const SOURCE: usize = 0;
-const INDEX: usize = 1;
-const PART: usize = 2;
-
 /// The receiver of a method of the collection whose [`Kind`] is `KIND`.
 #[inline(always)]
 fn this_collection<const KIND: u8>(vm: &mut Vm, this: Value, args: Args) -> JsResult<Object> {
@@ -135,27 +130,14 @@ fn iterate<const KIND: u8>(vm: &mut Vm, this: Value, args: Args, part: Part) -> 
         Kind::Map => new_collection(vm, Kind::MapIterator, Intrinsic::MapIteratorPrototype),
         _ => new_collection(vm, Kind::SetIterator, Intrinsic::SetIteratorPrototype),
     };
-    iterator.set_field(&vm.heap, SOURCE, collection);
-    iterator.set_field(&vm.heap, INDEX, 0);
-    iterator.set_field(&vm.heap, PART, part as i32);
-    Ok(iterator.into())
+    Ok(part.start(vm, iterator, collection))
 }
 
 fn step(vm: &mut Vm, iterator: Object) -> JsResult<Option<Value>> {
-    let (source, index) = (iterator.field(SOURCE), iterator.field(INDEX).bits() as u32 as usize);
-    let table = Table::from_value(source);
-    let (key, value, index) = match table.and_then(|table| table.current_entry(index)) {
-        Some(entry) => (entry.key, entry.value, index + 1),
-        None => {
-            let mut cursor = source.as_object().map_or(Cursor { table, index }, Cursor::new);
-            let entry = cursor.next();
-            iterator.set_field(&vm.heap, SOURCE, entry.and(cursor.table).map_or(Value::UNDEFINED, Value::from));
-            let Some((key, value)) = entry else { return Ok(None) };
-            (key, value, cursor.index)
-        }
-    };
-    iterator.set_field(&vm.heap, INDEX, index as i32);
-    Ok(Some(Part::from_field(iterator.field(PART)).select(vm, key, value)))
+    Ok(vm.settle_iterator(iterator).map(|(table, index)| {
+        iterator.set_field(&vm.heap, Part::INDEX, index as i32 + 1);
+        Part::of(iterator).select(vm, table.entry(index).key, table.entry(index).value)
+    }))
 }
 
 fn next(vm: &mut Vm, this: Value, kind: Kind, method: &str) -> JsResult {

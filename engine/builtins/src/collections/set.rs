@@ -34,7 +34,7 @@ pub fn build(vm: &mut Vm) {
             if is_smaller { other.answers_for_all(vm, set, false) } else { other.all_are_in(vm, set, false) }
                 .map(Value::from)
         })
-        .getter(names::SIZE, size::<SET>)
+        .known_getter(names::SIZE, size::<SET>, Known::SetSize)
         .method("symmetricDifference", 1, symmetric_difference)
         .method("union", 1, union)
         .method(names::VALUES, 0, |vm, this, args| iterate::<SET>(vm, this, args, Part::Values))

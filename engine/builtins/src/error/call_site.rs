@@ -9,7 +9,7 @@ pub fn new_array(vm: &mut Vm, frames: &[StackFrame]) -> Object {
     let (sites, prototype) = (vm.new_array_with_room(frames.len()), vm.intrinsic(Intrinsic::CallSitePrototype));
     for frame in frames {
         let site = vm.new_object_of(Kind::CallSite, Some(prototype));
-        (0..).zip(frame.to_values()).for_each(|(field, value)| site.set_field(&vm.heap, field, value));
+        (0..).zip(frame.to_values(vm)).for_each(|(field, value)| site.set_field(&vm.heap, field, value));
         vm.push_element(sites, site.into());
     }
     sites

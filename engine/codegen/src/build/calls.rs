@@ -3,42 +3,48 @@
 use std::mem::offset_of;
 use std::rc::Rc;
 
-use thermos_bytecode::{Collect, FunctionFlags, FunctionId, Out, Reg};
+use thermos_bytecode::{FunctionFlags, FunctionId, Out};
 use thermos_vm::feedback::Target;
 use thermos_vm::machine::metadata::Recipe;
 use thermos_vm::machine::{REGISTER_ARGUMENTS, reads_argument_count};
-use thermos_vm::{Arithmetic, Closure, Core, Helper, Known, Value, WORD, layout};
+use thermos_vm::{Arithmetic, Cell, Closure, Core, Helper, Known, Observation, Storage, Value, WORD, layout};
 
 use super::function::Function;
-use super::{Builder, Ended, Flow};
+use super::{Builder, Flow};
 use crate::ir::{NodeId, Op, Test, Width};
 use crate::types::Types;
 
-const MAX_DEPTH: usize = 6;
-/// How many instructions one compilation may inline.
-const BUDGET: usize = 500;
-/// For a call that was made at least so often, the most instructions that its callee may have to be inlined.
-const SIZE_BY_HEAT: [(u32, usize); 3] = [(Target::MAX_COUNT, 70), (60, 24), (3, 8)];
-
 /// Where a call's result goes, and what the call has seen.
 #[derive(Clone, Copy)]
-pub(super) struct Site {
+pub(super) struct Site<'a> {
     pub(super) dst: Out,
     pub(super) target: Target,
+    pub(super) callees: &'a [Target],
+}
+
+impl<'a> Site<'a> {
+    pub(super) fn new(dst: Out, seen: &'a Observation) -> Site<'a> {
+        Site { dst, target: seen.target, callees: &seen.callees }
+    }
+
+    /// The site of the call that `apply` or a bound function makes in turn.
+    fn forwarded(self) -> Site<'a> {
+        Site { target: Target::new(None, self.target.count()), ..self }
+    }
 }
 
 /// What a callee gets.
 #[derive(Clone, Copy)]
-struct Passed<'a> {
-    callee: NodeId,
-    this: NodeId,
-    arguments: &'a [NodeId],
-    new_target: Option<NodeId>,
+pub(super) struct Passed<'a> {
+    pub(super) callee: NodeId,
+    pub(super) this: NodeId,
+    pub(super) arguments: &'a [NodeId],
+    pub(super) new_target: Option<NodeId>,
 }
 
 impl Builder<'_, '_> {
     /// The function whose code a closure is certain to have.
-    fn known_function(&self, closure: NodeId) -> Option<FunctionId> {
+    pub(super) fn known_function(&self, closure: NodeId) -> Option<FunctionId> {
         match self.pending_as(closure, Recipe::Closure) {
             Some(object) => Some(FunctionId(object.detail >> 8)),
             None => self.closures.get(&closure).map(|known| known.0).or_else(|| self.state.facts.function(closure)),
@@ -55,45 +61,80 @@ impl Builder<'_, '_> {
         self.guard(test)
     }
 
-    fn script_function(&mut self, function: Option<FunctionId>) -> Option<Rc<Function>> {
+    pub(super) fn script_function(&mut self, function: Option<FunctionId>) -> Option<Rc<Function>> {
         let function = function.filter(|&function| self.guesses && function >= thermos_vm::FIRST_FUNCTION)?;
         self.context.functions.get(self.context.vm, function)
     }
 
     pub(super) fn call(&mut self, dst: Out, callee: NodeId, this: NodeId, arguments: &[NodeId]) -> Flow<NodeId> {
-        let site = Site { dst, target: self.observe()?.target };
-        if !site.target.is_through_call() {
-            if site.target.function() == Some(FunctionId(Known::FunctionApply as u32))
-                && let &[receiver, array] = arguments
-                && let Some(values) = self.pending_elements(array)
-            {
-                self.expect_function(callee, FunctionId(Known::FunctionApply as u32))?;
-                return self.call_at(
-                    Site { dst, target: Target::new(None, site.target.count()) },
-                    this,
-                    receiver,
-                    &values,
-                );
-            }
-            return self.call_at(site, callee, this, arguments);
+        let seen = self.observe()?;
+        let site = Site::new(dst, &seen);
+        if site.target.is_through_call() {
+            self.expect_function(callee, FunctionId(Known::FunctionCall as u32))?;
+            let receiver = arguments.first().copied().unwrap_or_else(|| self.constant(Value::UNDEFINED));
+            return self.call_at(site, this, receiver, arguments.get(1..).unwrap_or_default());
         }
-        self.expect_function(callee, FunctionId(Known::FunctionCall as u32))?;
-        let receiver = arguments.first().copied().unwrap_or_else(|| self.constant(Value::UNDEFINED));
-        self.call_at(site, this, receiver, arguments.get(1..).unwrap_or_default())
+        match (site.target.function().and_then(Known::from_function), arguments) {
+            (Some(Known::FunctionApply), &[receiver, list]) => {
+                self.expect_function(callee, FunctionId(Known::FunctionApply as u32))?;
+                self.call_with_list(site.forwarded(), this, receiver, list)
+            }
+            (Some(Known::Bound), _) => {
+                let (target, receiver) = self.unbind(callee)?;
+                self.call_at(site.forwarded(), target, receiver, arguments)
+            }
+            _ => self.call_at(site, callee, this, arguments),
+        }
+    }
+
+    /// The target and the receiver of a bound function that adds no arguments, or else the code leaves.
+    fn unbind(&mut self, callee: NodeId) -> Flow<(NodeId, NodeId)> {
+        let (callee, flag_bits) = (self.expect(callee, Types::FUNCTION)?, self.int(8));
+        let identity = self.load_int(callee, Closure::IDENTITY, Width::Int);
+        let number = self.add_int(Op::IntArithmetic(Arithmetic::ShiftRightUnsigned, None), &[identity, flag_bits]);
+        let is_bound = self.equals_bits(number, Known::Bound as u64);
+        self.guard(is_bound)?;
+        let record = self.load(callee, Closure::SCOPE, Types::PLAIN);
+        let length = self.load_int(record, Cell::LENGTH, Width::Int);
+        let has_no_arguments = self.equals_bits(length, 2);
+        self.guard(has_no_arguments)?;
+        Ok((
+            self.load(record, Storage::size_for(0), Types::FUNCTION),
+            self.load(record, Storage::size_for(1), Types::VALUE),
+        ))
+    }
+
+    /// A call whose arguments are the elements of an array or an arguments object.
+    pub(super) fn call_with_list(&mut self, site: Site, callee: NodeId, this: NodeId, list: NodeId) -> Flow<NodeId> {
+        if let Some(values) = self.pending_elements(list) {
+            return self.call_at(site, callee, this, &values);
+        }
+        let (mut inputs, list) = (vec![self.expect(callee, Types::FUNCTION)?, self.tagged(this)], self.tagged(list));
+        self.attempt(Helper::PassElements, &[list], Types::empty())?;
+        let (vm, trace) = (self.vm_node(), self.trace());
+        inputs
+            .extend((0..REGISTER_ARGUMENTS).map(|index| self.load(vm, layout::ARGUMENTS + index * WORD, Types::VALUE)));
+        self.may_throw(Op::Call(None, trace), &inputs, Types::VALUE)
     }
 
     /// If the callee is inlined, the path goes on at the next instruction by itself.
     pub(super) fn call_at(&mut self, site: Site, callee: NodeId, this: NodeId, arguments: &[NodeId]) -> Flow<NodeId> {
         let (certain, passed) = (self.known_function(callee), Passed { callee, this, arguments, new_target: None });
-        if let Some(known) = site.target.function().and_then(Known::from_function)
-            && let Some(result) = self.call_known(known, site.target, callee, this, arguments)?
-        {
-            return Ok(result);
+        match site.target.function().and_then(Known::from_function) {
+            Some(known) if known.has_callback_loop() => self.inline_callback_loop(known, site, passed)?,
+            Some(known) => {
+                if let Some(result) = self.call_known(known, site.target, callee, this, arguments)? {
+                    return Ok(result);
+                }
+            }
+            None if certain.is_none() && site.target.function().is_none() => self.inline_likely(site, passed)?,
+            None => {}
         }
+        let heat = self.heat_of(site.target);
         match self.script_function(certain.or(site.target.function())) {
-            Some(function) if self.should_inline(&function, site.target) => {
+            Some(function) if self.should_inline(&function, heat) => {
                 self.expect_function(callee, function.id)?;
-                Err(self.inline(function, site, passed, None))
+                Err(self.inline(function, (site, heat), passed, None))
             }
             // A guard would cost as much as it saves, and could fail.
             function => self.emit_call(function.filter(|_| certain.is_some()), passed, Types::VALUE),
@@ -128,46 +169,6 @@ impl Builder<'_, '_> {
         self.may_throw(Op::Call(function.map(|function| function.id), trace), &inputs, types)
     }
 
-    fn should_inline(&self, function: &Function, target: Target) -> bool {
-        let (size, heat) = (function.body.ops.len(), target.count().min(self.frame().heat));
-        let is_plain = !function.flags.intersects(FunctionFlags::GENERATOR | FunctionFlags::ASYNC)
-            && matches!(function.body.collect, Collect::Nothing | Collect::Rest);
-        let is_recursive = self.frames.iter().any(|frame| frame.function.id == function.id);
-        // A constructor's stores become one allocation, so it shrinks when it is inlined.
-        let weight = if function.flags.contains(FunctionFlags::CONSTRUCTOR) {
-            size.saturating_sub(2 * usize::from(function.body.this_property_count))
-        } else {
-            size
-        };
-        let fits = SIZE_BY_HEAT.iter().any(|&(often, most)| heat >= often && weight <= most)
-            && self.inlined_ops + size <= BUDGET;
-        is_plain && !is_recursive && fits && function.feedback.calls > 0 && self.frames.len() <= MAX_DEPTH
-    }
-
-    fn inline(&mut self, function: Rc<Function>, site: Site, passed: Passed, constructed: Option<NodeId>) -> Ended {
-        let (undefined, parameters) = (self.constant(Value::UNDEFINED), usize::from(function.body.parameter_count));
-        let scope = self.closure_scope(self.resolve(passed.callee));
-        let rest = (function.body.collect == Collect::Rest)
-            .then(|| self.new_array(passed.arguments.get(parameters..).unwrap_or_default().to_vec()));
-        let pc = self.frame().pc;
-        self.keep_only(&self.function().live_across(pc, site.dst.0));
-
-        self.inlined_ops += function.body.ops.len();
-        self.push_frame(function, site.dst.0, site.target.count().min(self.frame().heat));
-        let fixed = [passed.callee, passed.this, scope, passed.new_target.unwrap_or(undefined)];
-        let arguments = (0..parameters).map(|index| passed.arguments.get(index).copied().unwrap_or(undefined));
-        (Reg::CALLEE.0..)
-            .zip(fixed.into_iter().chain(arguments).chain(rest))
-            .for_each(|(register, value)| self.define(Reg(register), value));
-        *self.state.slots.last_mut().expect("a frame ends with this slot") = constructed;
-        self.translate_frame(0);
-        let returned = self.frames.pop().expect("it was just pushed").returned;
-        if !returned.is_empty() {
-            self.frame_mut().pending.entry(pc + 1).or_default().extend(returned);
-        }
-        Ended
-    }
-
     pub(super) fn construct(
         &mut self,
         dst: Out,
@@ -175,7 +176,8 @@ impl Builder<'_, '_> {
         new_target: NodeId,
         arguments: &[NodeId],
     ) -> Flow<NodeId> {
-        let site = Site { dst, target: self.observe()?.target };
+        let seen = self.observe()?;
+        let (site, heat) = (Site::new(dst, &seen), self.heat_of(seen.target));
         let likely = self.known_function(callee).or(site.target.function());
         let Some(function) = self
             .script_function(likely)
@@ -193,8 +195,8 @@ impl Builder<'_, '_> {
         let this = if is_derived { self.constant(Value::EMPTY) } else { self.new_instance(new_target)? };
         let new_target = function.flags.contains(FunctionFlags::TAKES_NEW_TARGET).then_some(new_target);
         let passed = Passed { callee, this, arguments, new_target };
-        if self.should_inline(&function, site.target) {
-            return Err(self.inline(function, site, passed, (!is_derived).then_some(this)));
+        if self.should_inline(&function, heat) {
+            return Err(self.inline(function, (site, heat), passed, (!is_derived).then_some(this)));
         }
         let result = self.emit_call(Some(function), passed, if is_derived { Types::OBJECT } else { Types::VALUE })?;
         self.constructed(result, self.resolve(this))

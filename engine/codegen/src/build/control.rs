@@ -13,17 +13,23 @@ impl Builder<'_, '_> {
     pub(super) fn translate_frame(&mut self, entry: u32) {
         let function = self.function();
         self.jump(Label(entry));
-        let mut is_live = false;
-        for (pc, &instruction) in (0..).zip(&function.body.ops) {
+        let (mut pc, mut is_live, mut just_peeled) = (0, false, false);
+        while let Some(&instruction) = function.body.ops.get(pc as usize) {
             self.frame_mut().pc = pc;
             if let Some(mut paths) = self.frame_mut().pending.remove(&pc) {
                 paths.extend(is_live.then(|| self.state.clone()));
                 is_live = self.arrive(paths, instruction).is_ok();
             }
-            if function.loop_ends.contains_key(&pc) && (is_live || self.is_entered_inside(pc)) {
+            let starts_loop = (is_live || self.is_entered_inside(pc)) && function.loop_ends.contains_key(&pc);
+            if starts_loop && (just_peeled || !self.begin_peeling()) {
                 self.begin_loop(std::mem::replace(&mut is_live, true));
             }
             is_live = is_live && self.step(instruction).is_ok();
+            (pc, just_peeled) = (pc + 1, false);
+            if let Some(peeled) = self.frame_mut().peeled.take_if(|peeled| peeled.range.end == pc) {
+                (pc, just_peeled, self.inlined_ops) = (peeled.range.start, true, peeled.inlined_ops);
+                self.frame_mut().pending.insert(pc, peeled.again);
+            }
         }
     }
 
@@ -76,7 +82,7 @@ impl Builder<'_, '_> {
             .for_each(|(_, slot)| *slot = None);
     }
 
-    fn drop_dead_registers(&mut self) {
+    pub(super) fn drop_dead_registers(&mut self) {
         self.keep_only(self.function().liveness.before(self.frame().pc));
     }
 

@@ -1,12 +1,9 @@
-//! Keyed access, `length`, and iteration.
+//! Keyed access and `length`.
 
-use std::mem::offset_of;
-
-use thermos_bytecode::{Label, Out, Reg};
+use thermos_bytecode::Out;
 use thermos_vm::feedback::{Access, Elements};
-use thermos_vm::machine::NO_VALUE;
 use thermos_vm::machine::metadata::Recipe;
-use thermos_vm::{Arithmetic, Atom, Cell, Core, Fuse, Helper, JsString, Kind, Object, Observation, Value, WORD, names};
+use thermos_vm::{Arithmetic, Atom, Cell, Fuse, Helper, JsString, Kind, Object, Observation, Value, WORD, names};
 
 use super::facts::{Change, Place};
 use super::properties::Assignment;
@@ -45,6 +42,9 @@ impl Builder<'_, '_> {
     pub(super) fn get_length(&mut self, dst: Out, receiver: NodeId) -> Flow<NodeId> {
         if let Some(array) = self.pending_as(receiver, Recipe::Array) {
             return Ok(self.int(array.values.len() as i32));
+        }
+        if let Some(arguments) = self.pending_as(receiver, Recipe::Arguments) {
+            return Ok(self.int(arguments.values.len() as i32 - 1));
         }
         if self.types(receiver) == Types::STRING {
             return Ok(self.string_length(receiver));
@@ -107,11 +107,12 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn get_keyed(&mut self, dst: Out, receiver: NodeId, key: NodeId) -> Flow<NodeId> {
-        if let Some((array, index)) = self.pending_as(receiver, Recipe::Array).zip(self.as_int(key))
-            && let Some(&element) =
-                array.values.get(index as usize).filter(|&&element| !self.types(element).contains(Types::EMPTY))
-        {
-            return Ok(self.resolve(element));
+        if let Some((elements, index @ 0..)) = self.pending_elements(receiver).zip(self.as_int(key)) {
+            match elements.get(index as usize) {
+                Some(&element) => return Ok(element),
+                None if self.rely_on(Fuse::NoInheritedElements)? => return Ok(self.constant(Value::UNDEFINED)),
+                None => {}
+            }
         }
         let seen = self.observe()?;
         if let Some(name) = self.sole_name(key, &seen)? {
@@ -139,14 +140,9 @@ impl Builder<'_, '_> {
             return slowly(self);
         }
         let (none, is_int) = (self.constant(Value::EMPTY), self.is(key, Types::INT));
-        let of_array = |builder: &mut Self| {
-            let (index, (array, length)) = (builder.expect_int(key)?, builder.dense(inputs[0], Elements::ARRAY)?);
-            let is_within = builder.compare_bits(Order::Below, index, length);
-            builder.choose(is_within, |builder| Ok(builder.load_element(array, index)), |_| Ok(none))
-        };
         let by_index = |builder: &mut Self| {
             let is_array = builder.is_kind(inputs[0], Kind::Array)?;
-            builder.choose(is_array, of_array, |_| Ok(none))
+            builder.choose(is_array, |builder| builder.element_or_hole(inputs[0], key), |_| Ok(none))
         };
         let element = self.choose(is_int, by_index, |_| Ok(none))?;
         let is_missing = self.is(element, Types::EMPTY);
@@ -154,7 +150,7 @@ impl Builder<'_, '_> {
     }
 
     /// The object, and how many dense elements it has.
-    fn dense(&mut self, receiver: NodeId, kinds: Elements) -> Flow<(NodeId, NodeId)> {
+    pub(super) fn dense(&mut self, receiver: NodeId, kinds: Elements) -> Flow<(NodeId, NodeId)> {
         if kinds == Elements::ARRAY {
             let array = self.expect_kind(receiver, Kind::Array)?;
             return Ok((array, self.array_length(array)));
@@ -178,6 +174,14 @@ impl Builder<'_, '_> {
             |builder| builder.present_element(object, index, true),
             |builder| builder.past_the_end(index, Value::UNDEFINED),
         )
+    }
+
+    /// Empty past the end too.
+    pub(super) fn element_or_hole(&mut self, array: NodeId, index: NodeId) -> Flow<NodeId> {
+        let (index, (array, length)) = (self.expect_int(index)?, self.dense(array, Elements::ARRAY)?);
+        let is_within = self.compare_bits(Order::Below, index, length);
+        let none = self.constant(Value::EMPTY);
+        self.choose(is_within, |builder| Ok(builder.load_element(array, index)), |_| Ok(none))
     }
 
     /// An element that is within the array. A hole reads as undefined, or else the code leaves.
@@ -314,77 +318,5 @@ impl Builder<'_, '_> {
         self.change(Change::Place(Place::Length));
         self.change(Change::Place(Place::Named(names::LENGTH)));
         self.state.facts.set_value(array, Place::Length, length);
-    }
-
-    fn second_result(&mut self) -> NodeId {
-        let vm = self.vm_node();
-        self.load(vm, offset_of!(Core, second_result), Types::VALUE)
-    }
-
-    pub(super) fn iterator_open(&mut self, iterable: NodeId) -> Flow<(NodeId, NodeId)> {
-        let is_pending = self.pending_as(iterable, Recipe::Array).is_some();
-        let expects_array = is_pending || self.observe()?.elements() == Elements::ARRAY;
-        if !(expects_array && self.rely_on(Fuse::ArrayIteration)? && self.rely_on(Fuse::ArraysInheritNoElements)?) {
-            let iterable = self.tagged(iterable);
-            return self
-                .general(Helper::IteratorOpen, &[iterable], Types::OBJECT)
-                .map(|iterator| (iterator, self.second_result()));
-        }
-        if !is_pending {
-            let (array, expected) = (self.expect_kind(iterable, Kind::Array)?, self.array_prototype());
-            let prototype = self.load_int(array, Object::PROTOTYPE, Width::Int);
-            let is_plain = self.compare_bits(Order::Equal, prototype, expected);
-            self.guard(is_plain)?;
-        }
-        Ok((iterable, self.int(0)))
-    }
-
-    pub(super) fn iterator_step(&mut self, dst: Out, iterator: NodeId, next: Reg, done: Label) -> Flow {
-        let (seen, state, undefined) = (self.observe()?, self.get(next), self.constant(Value::UNDEFINED));
-        let may_miss = seen.elements().contains(Elements::MISSING);
-        let is_array = self.types(state) == Types::INT || seen.elements() - Elements::MISSING == Elements::ARRAY;
-        if !(self.guesses && is_array && (!may_miss || self.rely_on(Fuse::ArraysInheritNoElements)?)) {
-            let inputs = [self.tagged(iterator), self.tagged(state)];
-            let value = self.general(Helper::IteratorStep, &inputs, Types::VALUE)?;
-            let (state, is_done) = (self.second_result(), self.equals_bits(value, NO_VALUE));
-            self.define(next, state);
-            self.set(dst, undefined);
-            // The step has been taken, so neither way may be left to the interpreter from before it.
-            let (finished, going) = self.fork(is_done, false);
-            self.frame_mut().pending.entry(done.0).or_default().extend(finished);
-            self.merge(going.into_iter().collect())?;
-            self.set(dst, value);
-            return Ok(());
-        }
-        let (index, one) = (self.expect_int(state)?, self.int(1));
-        let known = self.pending_as(iterator, Recipe::Array).zip(self.as_int(index));
-        let known = known.and_then(|(array, index)| array.values.get(index as usize).copied());
-        let value = match known.filter(|&element| !self.types(element).contains(Types::EMPTY)) {
-            Some(element) => self.resolve(element),
-            None => {
-                let (array, length) = self.dense(iterator, Elements::ARRAY)?;
-                let is_within = self.compare_bits(Order::Below, index, length);
-                self.set(dst, undefined);
-                self.branch(is_within, false, done)?;
-                self.present_element(array, index, may_miss)?
-            }
-        };
-        let following = match self.as_int(index) {
-            Some(index) => self.int(index + 1),
-            None => self.add_int(Op::IntArithmetic(Arithmetic::Add, None), &[index, one]),
-        };
-        self.define(next, following);
-        self.set(dst, value);
-        Ok(())
-    }
-
-    pub(super) fn iterator_close(&mut self, iterator: NodeId, next: NodeId, quiet: bool) -> Flow {
-        let is_array =
-            if self.rely_on(Fuse::ArrayIteration)? { self.is(next, Types::INT) } else { self.boolean(false) };
-        let close = |builder: &mut Self| {
-            let inputs = [builder.tagged(iterator), builder.tagged(next), builder.int(quiet.into())];
-            builder.general(Helper::IteratorClose, &inputs, Types::empty()).map(|_| next)
-        };
-        self.choose(is_array, |_| Ok(next), close).map(drop)
     }
 }

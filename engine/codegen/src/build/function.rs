@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use thermos_bytecode::{FunctionBody, FunctionFlags, FunctionId, Liveness, Op, Reg, RegisterSet};
 use thermos_vm::feedback::Access;
-use thermos_vm::{Atom, Feedback, Observation, Vm};
+use thermos_vm::{Atom, Feedback, Known, Observation, Source, Vm};
 
 /// Larger functions take too long to compile, and their liveness too much memory.
 const MAX_OPS: usize = 150_000;
@@ -15,6 +15,8 @@ const MAX_LIVENESS_BITS: usize = 1 << 28;
 pub struct Function {
     pub id: FunctionId,
     pub flags: FunctionFlags,
+    /// `None` for the loop of an array method. Holding it keeps the function from being unloaded.
+    source: Option<Rc<Source>>,
     pub body: FunctionBody,
     pub feedback: Rc<Feedback>,
     pub liveness: Liveness,
@@ -24,7 +26,11 @@ pub struct Function {
 
 impl Function {
     fn read(vm: &mut Vm, id: FunctionId, trained: Option<&Rc<Feedback>>) -> Option<Function> {
-        vm.find_source(id).filter(|source| source.realm.0 == 0)?;
+        let source = vm.find_source(id).filter(|source| source.realm.0 == 0).cloned();
+        let flags = match Known::from_function(id) {
+            Some(_) => FunctionFlags::STRICT,
+            None => source.as_ref().map(|_| vm.function_header(id).flags)?,
+        };
         let body = vm.body(id);
         if body.ops.len() > MAX_OPS || body.ops.len() * usize::from(body.register_count) > MAX_LIVENESS_BITS {
             return None;
@@ -35,7 +41,8 @@ impl Function {
         let (loop_ends, liveness) = (back_jumps.collect(), Liveness::of(&body));
         Some(Function {
             id,
-            flags: vm.function_header(id).flags,
+            flags,
+            source,
             feedback: trained.cloned().unwrap_or_else(|| vm.feedback(id)),
             liveness,
             loop_ends,
@@ -103,6 +110,11 @@ impl Functions {
             }
         }
         functions
+    }
+
+    /// The first function of each source that has been read.
+    pub(crate) fn sources(&self) -> impl Iterator<Item = FunctionId> {
+        self.read.values().filter_map(|function| Some(function.as_ref()?.source.as_ref()?.first))
     }
 
     pub(super) fn is_widespread(&self, name: Atom) -> bool {

@@ -1,7 +1,9 @@
 //! Paths that part and meet again.
 
+use std::rc::Rc;
+
 use super::{Allocation, Builder, Ended, Flow, State};
-use crate::ir::{End, NodeId, Rep};
+use crate::ir::{BlockId, End, NodeId, Rep, Virtual};
 use crate::types::Types;
 
 /// The representation that can hold both.
@@ -28,6 +30,13 @@ impl Builder<'_, '_> {
         let holding = std::mem::replace(&mut self.state, State { block: no, ..before });
         self.learn(test, false);
         (Some(holding), Some(self.state.clone()))
+    }
+
+    /// Goes on where the test holds. The path on which it fails is added to `others`.
+    pub(super) fn go_on_if(&mut self, test: NodeId, others: &mut Vec<State>, failure_is_cold: bool) -> Flow {
+        let (holding, failing) = self.fork(test, failure_is_cold);
+        others.extend(failing);
+        self.merge(holding.into_iter().collect())
     }
 
     /// The value of one branch or the other.
@@ -82,21 +91,19 @@ impl Builder<'_, '_> {
         let block = self.new_block(paths.iter().all(|path| self.graph[path.block].is_cold));
         let mut merged = State { block, ..paths[0].clone() };
         let mut arguments = vec![Vec::new(); paths.len()];
+        let undefined = self.constant(thermos_vm::Value::UNDEFINED);
         for slot in (0..merged.slots.len()).filter(|&slot| differs(&paths, slot)).collect::<Vec<_>>() {
-            let values: Vec<NodeId> = paths
-                .iter()
-                .map(|path| path.slots[slot].unwrap_or_else(|| self.constant(thermos_vm::Value::UNDEFINED)))
-                .collect();
-            let rep = values.iter().map(|&value| self.rep(value)).reduce(common_rep).expect("there are paths");
-            let mut types = Types::empty();
-            for ((path, value), arguments) in paths.iter_mut().zip(values).zip(&mut arguments) {
-                self.on_path(path, |b| {
-                    types |= b.types(value);
-                    arguments.push(b.convert(value, rep));
-                });
+            let values = paths.iter().map(|path| path.slots[slot].unwrap_or(undefined)).collect();
+            merged.slots[slot] = Some(self.join(values, &mut paths, block, &mut arguments));
+        }
+        for (node, allocation) in &mut merged.objects {
+            let Allocation::Pending(object) = allocation else { continue };
+            for index in 0..object.values.len() {
+                let values: Vec<NodeId> = versions(&paths, *node).map(|version| version.values[index]).collect();
+                if values.iter().any(|&value| value != values[0]) {
+                    Rc::make_mut(object).values[index] = self.join(values, &mut paths, block, &mut arguments);
+                }
             }
-            merged.slots[slot] =
-                Some(self.add_parameter(block, rep, if rep == Rep::Double { Types::NUMBER } else { types }));
         }
         for (path, arguments) in paths.iter().zip(arguments) {
             merged.facts.meet(&path.facts);
@@ -105,6 +112,25 @@ impl Builder<'_, '_> {
         }
         self.state = merged;
         Ok(())
+    }
+
+    /// A parameter of `block` that gets one of the values on each path.
+    fn join(
+        &mut self,
+        values: Vec<NodeId>,
+        paths: &mut [State],
+        block: BlockId,
+        arguments: &mut [Vec<NodeId>],
+    ) -> NodeId {
+        let rep = values.iter().map(|&value| self.rep(value)).reduce(common_rep).expect("there are paths");
+        let mut types = Types::empty();
+        for ((path, value), arguments) in paths.iter_mut().zip(values).zip(arguments) {
+            self.on_path(path, |b| {
+                types |= b.types(value);
+                arguments.push(b.convert(value, rep));
+            });
+        }
+        self.add_parameter(block, rep, if rep == Rep::Double { Types::NUMBER } else { types })
     }
 
     /// To a representation that can hold the value for certain.
@@ -122,8 +148,17 @@ impl Builder<'_, '_> {
         paths.iter_mut().for_each(|path| self.on_path(path, Self::tidy_objects));
         let mut doomed: Vec<NodeId> = Vec::new();
         for path in paths.iter().filter(|path| !path.objects.is_empty()) {
-            let is_shared = |object| paths.iter().all(|other| other.objects.contains(object));
-            doomed.extend(path.objects.iter().filter(|object| !is_shared(object)).map(|object| object.0));
+            for &(node, _) in &path.objects {
+                let Some(object) = path.pending(node) else { continue };
+                if versions(paths, node).filter(|version| version.is_like(object)).count() < paths.len() {
+                    doomed.push(node);
+                    continue;
+                }
+                let fields = object.values.iter().enumerate().filter(|&(_, &value)| path.pending(value).is_some());
+                let differing =
+                    fields.filter(|&(index, &value)| versions(paths, node).any(|it| it.values[index] != value));
+                doomed.extend(differing.map(|(_, &value)| value));
+            }
             let in_differing_slots =
                 path.slots.iter().enumerate().filter(|&(slot, _)| differs(paths, slot)).filter_map(|(_, node)| *node);
             doomed.extend(in_differing_slots.filter(|&node| path.objects.iter().any(|object| object.0 == node)));
@@ -133,6 +168,11 @@ impl Builder<'_, '_> {
         }
         !doomed.is_empty()
     }
+}
+
+/// What an object holds on each of the paths that put it off.
+fn versions(paths: &[State], node: NodeId) -> impl Iterator<Item = &Rc<Virtual>> {
+    paths.iter().filter_map(move |path| path.pending(node))
 }
 
 fn differs(paths: &[State], slot: usize) -> bool {

@@ -12,7 +12,9 @@ mod control;
 mod elements;
 mod facts;
 mod function;
+mod inlining;
 mod instructions;
+mod iteration;
 mod loops;
 mod merge;
 mod natives;
@@ -29,7 +31,7 @@ use std::rc::Rc;
 use facts::Facts;
 use function::Function;
 pub use function::Functions;
-use loops::{Assumptions, Loop};
+use loops::{Assumptions, Loop, Peeled};
 use rustc_hash::FxHashMap;
 use thermos_bytecode::{Collect, FunctionFlags, FunctionId, Out, Reg};
 use thermos_vm::machine::REGISTER_ARGUMENTS;
@@ -40,7 +42,7 @@ use crate::ir::{BlockId, ExitId, ExitState, Graph, Inputs, NodeId, Op, Order, Re
 use crate::links::{CellKey, Links};
 use crate::types::Types;
 
-const MAX_ATTEMPTS: usize = 6;
+const MAX_ATTEMPTS: usize = 8;
 
 /// What to translate, and how.
 #[derive(Clone, Copy)]
@@ -78,6 +80,15 @@ struct State {
     checkpoint: Option<ExitId>,
 }
 
+impl State {
+    fn pending(&self, node: NodeId) -> Option<&Rc<Virtual>> {
+        match self.objects.iter().find(|object| object.0 == node) {
+            Some((_, Allocation::Pending(object))) => Some(object),
+            _ => None,
+        }
+    }
+}
+
 /// A function that is being translated, the outermost or an inlined one.
 struct Frame {
     function: Rc<Function>,
@@ -93,6 +104,7 @@ struct Frame {
     /// Paths that jump forward, by their target.
     pending: BTreeMap<u32, Vec<State>>,
     loops: FxHashMap<u32, Loop>,
+    peeled: Option<Peeled>,
     /// Paths that have returned, with the caller's registers.
     returned: Vec<State>,
 }
@@ -113,6 +125,7 @@ struct Builder<'a, 'c> {
     trace_ids: FxHashMap<Vec<Step>, TraceId>,
     /// Closures whose code and scope are certain.
     closures: FxHashMap<NodeId, (FunctionId, NodeId)>,
+    births: FxHashMap<NodeId, objects::Birth>,
     /// Every change so far, so that a loop can see what its body has made.
     changes: Vec<facts::Change>,
     state: State,
@@ -153,6 +166,7 @@ impl<'a, 'c> Builder<'a, 'c> {
             exit_ids: FxHashMap::default(),
             trace_ids: FxHashMap::default(),
             closures: FxHashMap::default(),
+            births: FxHashMap::default(),
             changes: Vec::new(),
             state: State {
                 block: BlockId(0),
@@ -240,8 +254,8 @@ impl<'a, 'c> Builder<'a, 'c> {
                 .rotate_left(29)
         });
         self.state.slots.resize(base + usize::from(function.body.register_count) + 1, None);
-        let (pending, loops, returned) = Default::default();
-        self.frames.push(Frame { function, pc: 0, base, path, result, heat, pending, loops, returned });
+        let (pending, loops, peeled, returned) = Default::default();
+        self.frames.push(Frame { function, pc: 0, base, path, result, heat, pending, loops, peeled, returned });
     }
 
     fn frame(&self) -> &Frame {
@@ -293,7 +307,8 @@ impl<'a, 'c> Builder<'a, 'c> {
 
     /// Whether the current instruction ran so seldom that size matters more than speed.
     fn runs_seldom(&self) -> bool {
-        let in_loop = |frame: &Frame| frame.loops.values().any(|known| known.range.contains(&frame.pc));
+        let in_loop =
+            |frame: &Frame| frame.peeled.is_some() || frame.loops.values().any(|known| known.range.contains(&frame.pc));
         self.guesses && self.frames[0].function.feedback.calls <= 2 && !self.frames.iter().any(in_loop)
     }
 }

@@ -2,10 +2,11 @@
 
 use thermos_bytecode::FunctionId;
 use thermos_vm::feedback::Target;
-use thermos_vm::{Arithmetic, Fuse, Helper, Kind, Known, Value, WORD, names};
+use thermos_vm::{Arithmetic, Fuse, Helper, Kind, Known, Table, Value, WORD, names};
 
+use super::values::field;
 use super::{Builder, Flow};
-use crate::ir::{DoubleUnary, NodeId, Op, Order, Rep};
+use crate::ir::{DoubleUnary, NodeId, Op, Order, Rep, Width};
 use crate::types::Types;
 
 impl Builder<'_, '_> {
@@ -50,6 +51,11 @@ impl Builder<'_, '_> {
             }
             Known::MapGet | Known::MapHas | Known::MapSet => self.collection(known, Kind::Map, this, a, b)?,
             Known::SetHas | Known::SetAdd => self.collection(known, Kind::Set, this, a, a)?,
+            Known::MapSize => self.collection_size(this, Kind::Map)?,
+            Known::SetSize => self.collection_size(this, Kind::Set)?,
+            Known::ArrayIteratorNext | Known::MapIteratorNext | Known::SetIteratorNext => {
+                return self.call_next(known, this, is_loose);
+            }
             Known::TypedArrayLength => self.typed_length(this)?,
             _ => self.math(known, a, b, is_loose)?,
         }))
@@ -124,6 +130,17 @@ impl Builder<'_, '_> {
                 Ok(collection)
             }
         }
+    }
+
+    fn collection_size(&mut self, this: NodeId, kind: Kind) -> Flow<NodeId> {
+        let collection = self.expect_kind(this, kind)?;
+        let table = self.load(collection, field(0), Types::all());
+        let has_none = self.is(table, Types::EMPTY);
+        self.choose(
+            has_none,
+            |builder| Ok(builder.int(0)),
+            |builder| Ok(builder.load_int(table, Table::LIVE, Width::Int)),
+        )
     }
 
     fn math(&mut self, known: Known, a: NodeId, b: NodeId, has_doubles: bool) -> Flow<NodeId> {

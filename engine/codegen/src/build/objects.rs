@@ -11,13 +11,16 @@ use thermos_vm::{
 };
 
 use super::facts::Place;
-use super::{Allocation, Builder};
-use crate::ir::{NodeId, Op, Rep, Virtual, Width};
+use super::{Allocation, Builder, Flow};
+use crate::ir::{NodeId, Op, Order, Rep, Virtual, Width};
 use crate::types::Types;
 
 /// A larger object makes every exit that mentions it long.
 pub(super) const MAX_PENDING_VALUES: usize = 24;
 const MAX_PENDING_OBJECTS: usize = 12;
+
+/// Where an object is made, in terms that are the same in every attempt.
+pub(super) type Birth = (u64, u32, Recipe);
 
 impl Builder<'_, '_> {
     /// The node that stands for a value now: an object that was put off may have been allocated since.
@@ -29,14 +32,23 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn pending(&self, node: NodeId) -> Option<Rc<Virtual>> {
-        match self.state.objects.iter().find(|object| object.0 == node) {
-            Some((_, Allocation::Pending(object))) => Some(object.clone()),
-            _ => None,
-        }
+        self.state.pending(node).cloned()
     }
 
     pub(super) fn pending_as(&self, node: NodeId, recipe: Recipe) -> Option<Rc<Virtual>> {
         self.pending(node).filter(|object| object.recipe == recipe)
+    }
+
+    /// The elements of an array or an arguments object that has not been allocated, if it has no hole.
+    pub(super) fn pending_elements(&self, list: NodeId) -> Option<Vec<NodeId>> {
+        let list = self.state.pending(list)?;
+        let values = match list.recipe {
+            Recipe::Array => &list.values[..],
+            Recipe::Arguments => &list.values[1..],
+            _ => return None,
+        };
+        let is_hole = |value: NodeId| self.types(value) == Types::EMPTY;
+        values.iter().map(|&value| Some(self.resolve(value)).filter(|&value| !is_hole(value))).collect()
     }
 
     pub(super) fn update_pending(&mut self, node: NodeId, change: impl FnOnce(&mut Virtual)) {
@@ -52,6 +64,7 @@ impl Builder<'_, '_> {
             Rep::Tagged,
             if recipe == Recipe::Closure { Types::FUNCTION } else { Types::PLAIN },
         );
+        self.births.insert(node, (self.frame().path, self.frame().pc, recipe));
         let is_large = values.len() > MAX_PENDING_VALUES || self.state.objects.len() >= MAX_PENDING_OBJECTS;
         self.state.objects.push((node, Allocation::Pending(Rc::new(Virtual { recipe, detail, values }))));
         if is_large || !self.guesses || self.runs_seldom() { self.materialize(node) } else { node }
@@ -95,6 +108,10 @@ impl Builder<'_, '_> {
             Recipe::Array => self.allocate_array(&values),
             Recipe::Storage => self.allocate_scope(&values),
             Recipe::Closure => self.allocate_closure(object.detail, values[0]),
+            Recipe::Arguments => {
+                let inputs = [self.int(object.detail as i32), self.spill(&values), self.int(values.len() as i32)];
+                self.quiet(Helper::NewArguments, &inputs, Types::PLAIN)
+            }
         };
         self.state
             .objects
@@ -140,8 +157,13 @@ impl Builder<'_, '_> {
         self.add(Op::Fixed(super::values::at(offset_of!(Core, headers) + offset, width)), &[vm], rep, Types::INT)
     }
 
-    pub(super) fn array_prototype(&mut self) -> NodeId {
-        self.realm_header(offset_of!(Headers, array) + Object::PROTOTYPE, Width::Int)
+    /// Leaves unless the value is a dense array whose prototype is `Array.prototype`.
+    pub(super) fn expect_plain_array(&mut self, value: NodeId) -> Flow {
+        let array = self.expect_kind(value, Kind::Array)?;
+        let expected = self.realm_header(offset_of!(Headers, array) + Object::PROTOTYPE, Width::Int);
+        let prototype = self.load_int(array, Object::PROTOTYPE, Width::Int);
+        let is_plain = self.compare_bits(Order::Equal, prototype, expected);
+        self.guard(is_plain)
     }
 
     fn allocate_object(&mut self, shape: ShapeWord, prototype: NodeId, values: &[NodeId]) -> NodeId {

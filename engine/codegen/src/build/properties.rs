@@ -212,7 +212,7 @@ impl Builder<'_, '_> {
                 return self.general(Helper::GetNamed, &[receiver, name], Types::VALUE);
             }
         };
-        self.call_at(Site { dst, target: seen.target }, getter, receiver, &[])
+        self.call_at(Site::new(dst, seen), getter, receiver, &[])
     }
 
     pub(super) fn set_named(&mut self, target: NodeId, name: Atom, value: NodeId, how: Assignment) -> Flow {

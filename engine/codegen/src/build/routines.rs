@@ -4,7 +4,7 @@ use thermos_bytecode::{Out, Routine};
 use thermos_vm::feedback::Elements;
 use thermos_vm::machine::NO_VALUE;
 use thermos_vm::machine::metadata::Recipe;
-use thermos_vm::{Arithmetic, Cell, Fuse, Helper, Object, Storage, Value, for_in};
+use thermos_vm::{Arithmetic, Cell, Fuse, Helper, Kind, Object, Storage, Value, for_in};
 
 use super::calls::Site;
 use super::objects::MAX_PENDING_VALUES;
@@ -58,14 +58,29 @@ impl Builder<'_, '_> {
                 }
             }
             (Routine::ForInNext, &[state], _) if self.guesses && !self.runs_seldom() => Some(self.next_key(state)?),
-            (Routine::ArrayAppend, &[array, ref values @ ..], _) => self.extend_pending(array, values),
+            (Routine::NewArrayWithRoom, &[room], _) => {
+                let room = self.expect_int(room)?;
+                Some(self.quiet(Helper::NewArrayWithRoom, &[room], Types::PLAIN))
+            }
+            (Routine::ElementOrHole, &[array, index], _) => {
+                assert!(self.rely_on(Fuse::ArraysInheritNoElements)?, "the loop is inlined only under this fuse");
+                Some(self.element_or_hole(array, index)?)
+            }
+            (Routine::ArrayAppend, &[array, ref values @ ..], _) => {
+                match (self.extend_pending(array, values), values) {
+                    (None, &[value]) if self.guesses && !self.runs_seldom() => {
+                        self.expect_kind(array, Kind::Array).map(|array| self.push(array, value))?;
+                        Some(self.constant(Value::UNDEFINED))
+                    }
+                    (result, _) => result,
+                }
+            }
             (Routine::ArraySpread, &[array, source], _) => match self.pending_elements(source) {
                 Some(values) if self.rely_on(Fuse::ArrayIteration)? => self.extend_pending(array, &values),
                 _ => None,
             },
             (Routine::CallSpread, &[callee, this, array], Some(seen)) => {
-                let (site, values) = (Site { dst, target: seen.target }, self.pending_elements(array));
-                values.map(|values| self.call_at(site, callee, this, &values)).transpose()?
+                Some(self.call_with_list(Site::new(dst, &seen), callee, this, array)?)
             }
             (Routine::ConstructSpread, &[callee, new_target, array], Some(_)) => {
                 let values = self.pending_elements(array);
@@ -97,13 +112,6 @@ impl Builder<'_, '_> {
         };
         let has_more = self.compare_bits(Order::Below, position, count);
         self.choose(has_more, next, |builder| Ok(builder.constant(Value::UNDEFINED)))
-    }
-
-    /// The elements of an array that has not been allocated, if it has no hole.
-    pub(super) fn pending_elements(&self, array: NodeId) -> Option<Vec<NodeId>> {
-        let array = self.pending_as(array, Recipe::Array)?;
-        let present = |&value| Some(self.resolve(value)).filter(|&value| !self.types(value).contains(Types::EMPTY));
-        array.values.iter().map(present).collect()
     }
 
     /// Gives undefined, or `None` if the array has to be allocated after all.

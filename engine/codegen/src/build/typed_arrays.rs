@@ -1,16 +1,12 @@
 //! Elements of typed arrays whose length is fixed. See `thermos_vm::View` for their layout.
 
-use thermos_vm::{Arithmetic, Buffer, Bytes, ElementType, Kind, Object, View, WORD};
+use thermos_vm::{Arithmetic, Buffer, Bytes, ElementType, Kind, View};
 
 use super::facts::Place;
-use super::values::at;
+use super::values::{at, field};
 use super::{Builder, Flow};
 use crate::ir::{Address, NodeId, Op, Order, Rep, Width};
 use crate::types::Types;
-
-const fn field(index: usize) -> usize {
-    Object::FIELDS + index * WORD
-}
 
 fn address(element: ElementType) -> Address {
     let width = [Width::Byte, Width::Half, Width::Int, Width::Word][element.shift()];

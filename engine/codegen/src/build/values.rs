@@ -12,6 +12,11 @@ pub(super) fn at(offset: usize, width: Width) -> Address {
     Address { offset: offset as i32, width, indexed: false }
 }
 
+/// The offset of an object's internal field.
+pub(super) const fn field(index: usize) -> usize {
+    thermos_vm::Object::FIELDS + index * thermos_vm::WORD
+}
+
 impl Builder<'_, '_> {
     pub(super) fn new_block(&mut self, is_cold: bool) -> BlockId {
         self.graph.blocks.push(Block {

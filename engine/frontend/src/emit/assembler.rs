@@ -23,25 +23,6 @@ pub struct Assembler {
     last_loop: Option<u32>,
 }
 
-fn target_mut(op: &mut Op) -> Option<&mut Label> {
-    match op {
-        Op::Jump { to }
-        | Op::JumpBack { to }
-        | Op::JumpIfTruthy { to, .. }
-        | Op::JumpIfIs { to, .. }
-        | Op::JumpIfLess { to, .. }
-        | Op::JumpIfLessOrEqual { to, .. }
-        | Op::JumpIfGreater { to, .. }
-        | Op::JumpIfGreaterOrEqual { to, .. }
-        | Op::JumpIfStrictEqual { to, .. }
-        | Op::JumpIfLooseEqual { to, .. }
-        | Op::JumpIfInt { to, .. }
-        | Op::JumpIfString { to, .. }
-        | Op::IteratorStep { done: to, .. } => Some(to),
-        _ => None,
-    }
-}
-
 impl Assembler {
     pub fn new(position: u32) -> Self {
         let body = FunctionBody {
@@ -80,7 +61,7 @@ impl Assembler {
         if !self.reachable {
             return;
         }
-        if let Some(&mut label) = target_mut(&mut op) {
+        if let Some(&mut label) = op.target_mut() {
             self.use_label(label);
         }
         self.reachable = op.falls_through();
@@ -142,7 +123,7 @@ impl Assembler {
     pub fn finish(self, register_count: u16) -> FunctionBody {
         let Assembler { mut body, labels, .. } = self;
         let resolve = |label: &mut Label| label.0 = labels[label.0 as usize].pc;
-        body.ops.iter_mut().filter_map(target_mut).for_each(resolve);
+        body.ops.iter_mut().filter_map(Op::target_mut).for_each(resolve);
         body.handlers.iter_mut().for_each(|handler| resolve(&mut handler.target));
         body.switches.iter_mut().flat_map(|table| &mut table.cases).for_each(|case| resolve(&mut case.1));
         FunctionBody { register_count, ..body }

@@ -4,7 +4,7 @@ use thermos_heap::{Header, Kind, Object, ShapeWord, Value};
 
 use super::{Action, CacheCell, Case};
 use crate::feedback::{Access, Elements, MAX_SHAPES, Target};
-use crate::{Atom, Attributes, Descriptor, ElementType, Instruction, JsResult, Key, Known, View, Vm, layout};
+use crate::{Atom, Attributes, Descriptor, ElementType, Instruction, JsResult, Key, View, Vm, layout};
 
 const MAX_SITES: u32 = ((layout::FRAMES - layout::SITES) / size_of::<Site>()) as u32;
 /// Site 0 is never filled, and stands for none. Instructions past the limit share site 1, which caches nothing.
@@ -37,9 +37,11 @@ impl Vm {
 
     pub(crate) fn own_site<'s>(&mut self, instruction: &Instruction) -> &'s mut Site {
         if instruction.site_number() == 0 {
-            self.site_count = self.site_count.max(OVERFLOW) + 1;
-            let number = if self.site_count < MAX_SITES { self.site_count } else { OVERFLOW };
-            self.site_count = self.site_count.min(MAX_SITES - 1);
+            let number = self.free_sites.pop().unwrap_or_else(|| {
+                let next = self.site_count.max(OVERFLOW) + 1;
+                self.site_count = next.min(MAX_SITES - 1);
+                if next < MAX_SITES { next } else { OVERFLOW }
+            });
             instruction.set_site_number(number);
             if number == OVERFLOW {
                 self.site_of(instruction).seen = Access::all();
@@ -48,12 +50,18 @@ impl Vm {
         self.site_of(instruction)
     }
 
-    /// Shape numbers are about to be reused.
-    pub(crate) fn clear_sites(&self) {
-        for number in 0..=self.site_count {
-            // SAFETY: these sites have been handed out.
-            unsafe { (*self.table::<Site>(layout::SITES, number as usize)).cell.header = Header(0) }
+    /// The site's cell must not be watched.
+    pub(crate) fn free_site(&mut self, instruction: &Instruction) {
+        if instruction.site_number() > OVERFLOW {
+            // SAFETY: zero is the state of a site that has not been handed out.
+            unsafe { std::ptr::from_mut(self.site_of(instruction)).write_bytes(0, 1) };
+            self.free_sites.push(instruction.site_number());
         }
+    }
+
+    pub(crate) fn sites<'s>(&self) -> &'s mut [Site] {
+        // SAFETY: these sites have been handed out, and no reference to a site is held across a call.
+        unsafe { std::slice::from_raw_parts_mut(self.table(layout::SITES, 0), self.site_count as usize + 1) }
     }
 
     #[inline]
@@ -62,7 +70,7 @@ impl Vm {
             return;
         }
         match site.shapes.iter_mut().find(|known| known.0 == 0) {
-            Some(free) => *free = self.shapes.pin(shape),
+            Some(free) => *free = shape,
             None => site.seen |= Access::MEGAMORPHIC,
         }
         if self.options.trace.ic {
@@ -128,7 +136,7 @@ impl Vm {
         if property.is_accessor() {
             let site = self.site_of(instruction);
             match property.getter().as_callable() {
-                Some(getter) => site.target = site.target.merge(Known::getter_target(getter, object.into())),
+                Some(getter) => site.target = site.target.merge(self.getter_target(getter, object.into())),
                 None => site.seen |= Access::GENERIC,
             }
         }
@@ -212,7 +220,7 @@ impl Vm {
         };
         match name {
             Key::Name(name) if !site.seen.contains(Access::MANY_KEYS) && [Atom(0), name].contains(&site.key) => {
-                site.key = self.atoms.pin(name);
+                site.key = name;
                 return Some(name);
             }
             _ => (site.seen, site.cell.header) = (site.seen | Access::MANY_KEYS, Header(0)),

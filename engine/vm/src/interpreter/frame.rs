@@ -25,7 +25,7 @@ pub(crate) struct Frame {
 impl Frame {
     #[inline(always)]
     pub(crate) fn code<'c>(&self) -> &'c Code {
-        // SAFETY: code lives as long as the VM.
+        // SAFETY: the code of a frame is not unloaded.
         unsafe { &*self.code }
     }
 

@@ -269,6 +269,7 @@ impl Vm {
                     Op::Jump { to } => jump!(to),
                     Op::JumpBack { to } => {
                         let code = (*frame).code();
+                        instruction.feedback.set(instruction.feedback.get().saturating_add(1));
                         code.countdown.set(code.countdown.get() - 1);
                         if code.countdown.get() < 0 {
                             (*frame).at = code.instructions.as_ptr().add(to.0 as usize);
@@ -451,12 +452,14 @@ impl Vm {
                             (*frame).at = at;
                             break 'throws self.not_callable(&*frame, get!(callee), "is not a function");
                         };
-                        instruction.note_call(if closure.function().0.wrapping_sub(2) < crate::FIRST_FUNCTION.0 - 2 {
+                        let target = Target::new(Some(closure.function()), 1);
+                        if closure.function().0.wrapping_sub(2) < crate::FIRST_FUNCTION.0 - 2 {
                             let pair;
-                            Known::target_of(closure, get!(this), values!(arguments, pair))
-                        } else {
-                            Target::new(Some(closure.function()), 1)
-                        });
+                            let targets = self.targets_of(closure, get!(this), values!(arguments, pair));
+                            (*frame).code().note_known_call(instruction, targets);
+                        } else if let Some(before) = instruction.note_call(target) {
+                            (*frame).code().note_callees(instruction, &[before, target]);
+                        }
                         call!(dst, closure, get!(this), Value::UNDEFINED, arguments, Value::EMPTY)
                     }
                     Op::Construct { dst, callee, new_target, arguments } => {
@@ -491,6 +494,7 @@ impl Vm {
                     Op::IteratorStep { dst, iterator, next: InOut(next), done } => {
                         let mut record = IteratorRecord { iterator: get!(iterator), next: get!(next) };
                         let is_array = record.next.is_int() && record.iterator.as_kind(Kind::Array).is_some();
+                        instruction.note(if is_array { 0 } else { record.steps().bits() });
                         let value = attempt!(self.iterator_step(&mut record));
                         let missing =
                             if value == Some(Value::UNDEFINED) { Elements::MISSING } else { Elements::empty() };

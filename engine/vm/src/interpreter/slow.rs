@@ -115,7 +115,7 @@ impl Vm {
         let site = self.own_site(instruction);
         instruction.note(RAN);
         if site.seen.is_empty() {
-            site.shapes[0] = self.shapes.pin(shape);
+            site.shapes[0] = shape;
         }
         shape
     }

@@ -104,6 +104,18 @@ impl Vm {
         }
     }
 
+    /// Sets the count too, and pads the arguments that go in registers with undefined.
+    #[inline]
+    pub(super) fn pass_in_memory(&mut self, arguments: &[Value]) {
+        assert!(arguments.len() <= layout::MAX_ARGUMENTS);
+        let buffer = self.table::<Value>(layout::ARGUMENTS, 0);
+        for index in 0..arguments.len().max(REGISTER_ARGUMENTS) {
+            // SAFETY: the buffer has room, as checked above. Volatile, or a few values cost a call to `memcpy`.
+            unsafe { buffer.add(index).write_volatile(arguments.get(index).copied().unwrap_or(Value::UNDEFINED)) };
+        }
+        self.core.argument_count = arguments.len() as u32;
+    }
+
     #[inline(never)]
     fn enter_unlinked(&mut self, callee: Closure, this: Value, first: &[Value; REGISTER_ARGUMENTS]) -> JsResult {
         if let Some(entry) = (!callee.is_native()).then(|| self.link(callee.function())).flatten() {
@@ -186,10 +198,16 @@ impl MachineFrames {
         self
     }
 
+    /// The address that the innermost frame's callee returns to. It moves on to the next frame.
+    pub(super) fn take_return_address(&mut self) -> Option<usize> {
+        let address = self.address().map(|_| self.return_address)?;
+        *self = MachineFrames { frame: self.read(0), return_address: self.read(WORD as isize) }.past_trampolines();
+        Some(address)
+    }
+
     /// The functions that this frame stands for, innermost first. It moves on to the next frame.
     pub(crate) fn take_steps(&mut self, vm: &mut Vm) -> Vec<Step> {
-        let record = vm.tiering.compiled_at(self.return_address).code.record_at(self.return_address);
-        *self = MachineFrames { frame: self.read(0), return_address: self.read(WORD as isize) }.past_trampolines();
+        let record = self.take_return_address().and_then(|at| vm.tiering.compiled_at(at).code.record_at(at));
         // After a side exit, the interpreter has frames for all of them.
         if let Some(Record::Call(steps)) = record { steps } else { Vec::new() }
     }

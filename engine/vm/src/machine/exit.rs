@@ -3,7 +3,7 @@
 use std::arch::naked_asm;
 
 use smallvec::SmallVec;
-use thermos_bytecode::{FunctionFlags, FunctionId, Op};
+use thermos_bytecode::{Collect, FunctionFlags, FunctionId, Op};
 use thermos_heap::{Header, ShapeWord, Storage, Value, WORD};
 
 use super::entry::{EXIT_ADDRESS, EXIT_FRAME};
@@ -81,6 +81,7 @@ impl Vm {
                 }
                 Recipe::Array => self.new_array(&values).into(),
                 Recipe::Storage => self.new_storage(object.values.len()).into(),
+                Recipe::Arguments => self.collect(Collect::ALL[object.detail as usize], values[0], 0, &values[1..]),
                 Recipe::Closure => {
                     let flags = FunctionFlags::from_bits_retain(object.detail as u8);
                     self.new_closure(FunctionId(object.detail >> 8), flags, values[0]).into()

@@ -183,6 +183,7 @@ helpers! { vm;
     Quiet NewRegExp(source: Atom, flags: u32) { Value::from(vm.regexp_literal(source, flags as u8)) }
     Quiet NewCoroutine(callee: Closure, registers: usize) { Value::from(Coroutine::with_registers(vm, callee, registers)) }
     Quiet NewArray(values: *const Value, count: usize) { Value::from(vm.new_array(slice(values, count))) }
+    Quiet NewArrayWithRoom(room: usize) { Value::from(vm.new_array_with_room(room)) }
     Quiet NewObject(shape: u32, values: *const Value, count: usize) {
         Value::from(vm.new_literal(ShapeWord(shape), slice(values, count)))
     }
@@ -192,6 +193,12 @@ helpers! { vm;
         let arguments = vm.passed_arguments(first, vm.core.argument_count as usize);
         vm.collect(Collect::ALL[collect], callee, parameters, arguments)
     }}
+    /// The first value is the callee.
+    Quiet NewArguments(collect: usize, values: *const Value, count: usize) {
+        vm.collect(Collect::ALL[collect], slice(values, count)[0], 0, &slice(values, count)[1..])
+    }
+    /// Makes the elements of an array or an arguments object the arguments of the next call. All are in memory.
+    Quiet PassElements(list: Value) { vm.packed_elements(list).map(|elements| vm.pass_in_memory(elements)).is_some() }
     /// The compressed prototype of the closure's instances.
     Quiet InstancePrototype(closure: Closure) { u64::from(instance_prototype(vm, closure)) }
     /// Like `InstancePrototype`, it may give an object the shape of a prototype.
@@ -249,6 +256,7 @@ helpers! { vm;
         vm.collection_find(map, key).map_or(Value::UNDEFINED, |(table, index)| table.entry(index).value)
     }
     Quiet CollectionHas(collection: Object, key: Value) { vm.collection_find(collection, key).is_some() }
+    Quiet SettleIterator(iterator: Object) { vm.settle_iterator(iterator).is_some() }
     /// Changes the Map or Set.
     Quiet CollectionSet(collection: Object, key: Value, value: Value) { vm.collection_set(collection, key, value).is_ok() }
 

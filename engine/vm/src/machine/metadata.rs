@@ -5,7 +5,7 @@
 use thermos_bytecode::wire::Wire;
 use thermos_bytecode::{Atom, FunctionId, Reg, wire_struct};
 
-/// Code that stays mapped for as long as the VM lives.
+/// Code that stays mapped until its function is unloaded.
 #[derive(Clone, Copy)]
 pub struct MachineCode {
     pub code: &'static [u8],
@@ -75,6 +75,8 @@ thermos_bytecode::byte_enum! {
         Storage,
         /// The detail is the identity, and the one value the scope.
         Closure,
+        /// The detail is the [`thermos_bytecode::Collect`], and the first value the callee.
+        Arguments,
     }
 }
 

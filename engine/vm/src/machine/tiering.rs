@@ -37,13 +37,23 @@ pub enum Job {
     },
 }
 
+impl Job {
+    fn function(self) -> Option<FunctionId> {
+        if let Job::Function { function, .. } = self { Some(function) } else { None }
+    }
+}
+
 /// A compiler for the running process.
 ///
 /// # Safety
-/// What it gives back is run with no checks, and must stay mapped until it is dropped.
+/// What it gives back is run with no checks, and must stay mapped until it is released or dropped.
 pub unsafe trait Jit {
-    /// Reads what it needs from the VM, and may do the rest on another thread.
-    fn submit(&mut self, vm: &mut Vm, job: Job, tier: Tier);
+    /// Reads what it needs from the VM, and may do the rest on another thread. Gives the first function of each
+    /// source that the code relies on.
+    fn submit(&mut self, vm: &mut Vm, job: Job, tier: Tier) -> Vec<FunctionId>;
+
+    /// The code at this address will not run again.
+    fn release(&mut self, address: usize);
 
     /// A job that has ended, with its code unless it was refused. With `wait`, `None` means that none is left.
     fn finished(&mut self, wait: bool) -> Option<(Job, Option<MachineCode>)>;
@@ -72,6 +82,8 @@ pub(crate) struct Tiering {
     exits: FxHashMap<usize, Rc<(Rc<Compiled>, SideExit)>>,
     progress: FxHashMap<Job, Progress>,
     loop_heat: FxHashMap<Job, i32>,
+    /// The addresses of unloaded code, until the JIT is next asked for more.
+    released: Vec<usize>,
     cells_taken: u32,
     columns_taken: u32,
 }
@@ -90,6 +102,7 @@ impl Tiering {
             exits: FxHashMap::default(),
             progress: FxHashMap::default(),
             loop_heat: FxHashMap::default(),
+            released: Vec::new(),
             cells_taken,
             columns_taken,
         }
@@ -128,6 +141,27 @@ impl Vm {
                 self.stored_for(code.function).is_some_and(|stored| stored.feedback(code.function).is_none())
             })
             .count()
+    }
+
+    /// The functions whose machine code is running or on its way.
+    pub(crate) fn busy_machine_functions(&self) -> impl Iterator<Item = FunctionId> {
+        let mut frames = self.machine_frames();
+        let running =
+            std::iter::from_fn(move || frames.take_return_address()).map(|at| self.tiering.compiled_at(at).job);
+        let pending = self.tiering.progress.iter().filter(|(_, progress)| progress.is_pending).map(|(&job, _)| job);
+        running.chain(pending).filter_map(Job::function)
+    }
+
+    pub(crate) fn drop_machine_code(&mut self, is_gone: impl Fn(FunctionId) -> bool) {
+        let stays = |job: &Job| !job.function().is_some_and(&is_gone);
+        self.tiering.progress.retain(|job, _| stays(job));
+        self.tiering.loop_heat.retain(|job, _| stays(job));
+        self.tiering.exits.retain(|_, taken| stays(&taken.0.job));
+        let gone: Vec<_> = self.tiering.compiled.extract_if(.., |_, compiled| !stays(&compiled.job)).collect();
+        for (address, compiled) in gone {
+            compiled.job.function().inspect(|&function| self.set_entry(function, self.core.link_stub));
+            self.tiering.released.push(address);
+        }
     }
 
     pub(crate) fn first_countdown(&self, function: FunctionId) -> i32 {
@@ -200,7 +234,9 @@ impl Vm {
             let why = if tries == 1 { "it is hot" } else { "its guesses keep failing" };
             crate::tell!("[opt] compiling {} as {tier:?}: {why}", self.describe_job(job));
         }
-        jit.submit(self, job, tier);
+        let relied_on = jit.submit(self, job, tier);
+        job.function().inspect(|&function| self.source_of(function).relied_on.borrow_mut().extend(relied_on));
+        self.tiering.released.drain(..).for_each(|address| jit.release(address));
         self.tiering.jit = Some(jit);
         self.counters.jit += started.elapsed();
     }
@@ -296,6 +332,10 @@ impl Vm {
     pub(crate) unsafe fn enter_at_loop(&mut self, frame: *mut Frame) -> LoopEntry {
         // SAFETY: the caller's promise.
         let (code, pc) = unsafe { ((*frame).code(), (*frame).pc()) };
+        if code.function < crate::FIRST_FUNCTION {
+            code.countdown.set(i32::MAX);
+            return LoopEntry::Interpret;
+        }
         let job = Job::Function { function: code.function, loop_pc: Some(pc) };
         let loop_entry = |vm: &Vm| vm.tiering.progress.get(&job).and_then(|progress| progress.loop_entry);
         if loop_entry(self).is_none() {

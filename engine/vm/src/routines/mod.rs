@@ -78,6 +78,11 @@ impl Vm {
             R::NewRangeError => self.error_from(Intrinsic::RangeErrorPrototype, values[0])?,
             R::NewConstructorError => self.constructor_error(values[0]),
 
+            R::NewArrayWithRoom => self.new_array_with_room(given.count(0)).into(),
+            R::ElementOrHole => {
+                let (object, key) = (given.object(0), self.to_key(values[1])?);
+                if self.has_property(object, key)? { self.get(object, key)? } else { Value::EMPTY }
+            }
             R::ArrayAppend => nothing!(self.append(given.object(0), &values[1..])),
             R::ArraySpread => nothing!(self.spread_into(given.object(0), values[1])?),
             R::CallSpread if !values[0].is_callable() => return Err(self.bad_callee(values[0], "is not a function")),
