@@ -10,9 +10,10 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use memmap2::{Mmap, MmapOptions};
+use memmap2::{Mmap, MmapMut, MmapOptions};
 use rkyv::rancor::Failure;
 use rkyv::{Archive, Deserialize, Serialize};
+use rustix::process::{Resource, getrlimit};
 
 use crate::{ArchivedModules, Hash, hash};
 
@@ -163,8 +164,10 @@ pub fn write_atomically(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> 
     if std::fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
         return Err(io::Error::other("it exists, and is not a regular file"));
     }
-    // SAFETY: ignoring a signal is always sound. Past a limit on file size, the write then fails with an error.
-    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+    // A write past this limit would raise a signal that ends the process.
+    if getrlimit(Resource::Fsize).current.is_some_and(|limit| bytes.len() as u64 > limit) {
+        return Err(rustix::io::Errno::FBIG.into());
+    }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let permissions = std::os::unix::fs::PermissionsExt::from_mode(mode);
     let mut file =
@@ -191,10 +194,16 @@ impl std::fmt::Display for OpenError {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             OpenError::Io(error) => error.fmt(out),
-            OpenError::Damaged => out.write_str("the image is damaged"),
+            OpenError::Damaged => out.write_str("the image is damaged; build it again, or fetch a new copy"),
             OpenError::Version(version) => write!(out, "the image has format {version}, which needs a later Thermos"),
         }
     }
+}
+
+fn mapped_copy(bytes: &[u8]) -> io::Result<MmapMut> {
+    let mut copy = MmapMut::map_anon(bytes.len())?;
+    copy.copy_from_slice(bytes);
+    Ok(copy)
 }
 
 /// What is known of a chunk. The bytes never change, so no order is needed between threads.
@@ -221,6 +230,15 @@ impl Image {
         let map =
             unsafe { options.offset(range.start).len((range.end - range.start) as usize).map_copy_read_only(file) }
                 .map_err(OpenError::Io)?;
+        Image::of_map(map)
+    }
+
+    /// As [`Image::open`], with a copy of the bytes.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Image, OpenError> {
+        Image::of_map(mapped_copy(bytes).and_then(MmapMut::make_read_only).map_err(OpenError::Io)?)
+    }
+
+    fn of_map(map: Mmap) -> Result<Image, OpenError> {
         let header = map.first_chunk::<HEADER>().filter(|header| header[..8] == MAGIC).ok_or(OpenError::Damaged)?;
         let number = |at: usize| u32::from_le_bytes([header[at], header[at + 1], header[at + 2], header[at + 3]]);
         let bytes = map.get(HEADER..HEADER + number(12) as usize).ok_or(OpenError::Damaged)?;
@@ -243,7 +261,7 @@ impl Image {
     }
 
     pub fn modules(&self) -> &ArchivedModules {
-        let bytes = self.section(Section::Modules).expect("`open` has checked it");
+        let (bytes, _) = self.unchecked(Section::Modules).expect("`open` has checked it");
         // SAFETY: `open` has validated these bytes as this type.
         unsafe { rkyv::access_unchecked(bytes) }
     }
@@ -293,6 +311,13 @@ impl Image {
         state.load(Relaxed) == SOUND
     }
 
+    /// Checks sections from back to front, for a thread that meets halfway a reader who needs all of them.
+    pub fn check_backwards(&self, sections: &[Section]) {
+        for (bytes, first_chunk) in sections.iter().rev().filter_map(|&section| self.unchecked(section)) {
+            (0..bytes.len().div_ceil(CHUNK)).rev().for_each(|chunk| _ = self.check(bytes, first_chunk, chunk));
+        }
+    }
+
     /// Checks sections from front to back and in step, for a thread that works ahead of the reader.
     pub fn check_ahead(&self, sections: &[Section]) {
         let sections: Vec<_> = sections
@@ -319,9 +344,7 @@ impl Image {
     /// Replaces the mapping of the file with a copy, since `perf` takes names only for code that is in no file.
     pub fn detach(&self) -> io::Result<()> {
         use rustix::mm::{MremapFlags, mremap_fixed};
-        let mut copy = memmap2::MmapMut::map_anon(self.map.len())?;
-        copy.copy_from_slice(&self.map);
-        let (copy, length) = (std::mem::ManuallyDrop::new(copy.make_exec()?), self.map.len());
+        let (copy, length) = (std::mem::ManuallyDrop::new(mapped_copy(&self.map)?.make_exec()?), self.map.len());
         // SAFETY: the same bytes take the place of our own mapping, which goes on owning that range.
         unsafe {
             mremap_fixed(copy.as_ptr() as *mut _, length, length, MremapFlags::MAYMOVE, self.map.as_ptr() as *mut _)

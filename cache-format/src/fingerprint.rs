@@ -2,6 +2,7 @@
 
 use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use rkyv::{Archive, Deserialize, Serialize};
@@ -18,9 +19,21 @@ pub enum Fingerprint {
 }
 
 impl Fingerprint {
-    pub fn of(metadata: Option<&Metadata>) -> Fingerprint {
-        let Some(metadata) = metadata else { return Fingerprint::Missing };
-        let (device, inode) = (metadata.dev(), metadata.ino());
+    /// Of what a path leads to. A link differs from its target, by the complement of the device's number.
+    pub fn of_path(path: &Path) -> Fingerprint {
+        let found = std::fs::symlink_metadata(path).and_then(|own| match own.is_symlink() {
+            true => std::fs::metadata(path).map(|target| Fingerprint::on_device(&target, !target.dev())),
+            false => Ok(Fingerprint::of(&own)),
+        });
+        found.unwrap_or(Fingerprint::Missing)
+    }
+
+    pub fn of(metadata: &Metadata) -> Fingerprint {
+        Fingerprint::on_device(metadata, metadata.dev())
+    }
+
+    fn on_device(metadata: &Metadata, device: u64) -> Fingerprint {
+        let inode = metadata.ino();
         if metadata.is_dir() {
             return Fingerprint::Directory { device, inode };
         }

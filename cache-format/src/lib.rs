@@ -8,7 +8,9 @@ mod texts;
 
 pub use container::{Directory, Image, ImageWriter, Kept, OpenError, Section, is_image, write_atomically};
 pub use fingerprint::Fingerprint;
-pub use modules::{ArchivedModule, ArchivedModules, Checkpoint, Consulted, Module, Modules, Resolved, source_hash};
+pub use modules::{
+    ArchivedModule, ArchivedModules, ArchivedResolved, Checkpoint, Consulted, Module, Modules, Resolved, source_hash,
+};
 pub use profile::Profile;
 pub use texts::{Texts, frames_of, read_text};
 

@@ -180,7 +180,7 @@ pub fn build(vm: &mut Vm, input: Input, build: Build) -> Result<Built, String> {
     let shapes = vm.shapes.export();
 
     let mut writer = ImageWriter::new(|directory| {
-        (directory.engine, directory.cpu, directory.kept) = (crate::ENGINE, build.cpu.map_or(0, |cpu| cpu.0), kept);
+        (directory.engine, directory.cpu, directory.kept) = (crate::engine(), build.cpu.map_or(0, |cpu| cpu.0), kept);
         directory.is_trained = build.cpu.is_some() && !input.profiles.is_empty();
         (directory.function_end, directory.cell_count, directory.column_count) =
             (function_end, links.cell_count, links.column_count);

@@ -14,7 +14,11 @@ pub use thermos_codegen::Cpu;
 use thermos_vm::{Options, OwnedVm, Tier, Vm};
 
 /// Bytecode and machine code are valid only for the engine with this identity.
-pub const ENGINE: thermos_cache_format::Hash = *include_bytes!(concat!(env!("OUT_DIR"), "/identity"));
+pub fn engine() -> thermos_cache_format::Hash {
+    static IDENTITY: thermos_cache_format::Hash = *include_bytes!(concat!(env!("OUT_DIR"), "/identity"));
+    // So an executable holds it once and whole, where tools and tests can find it.
+    *std::hint::black_box(&IDENTITY)
+}
 
 /// Runs `work` in a VM that holds nothing of any program's run. An error is text for the user.
 pub fn with_vm<R>(work: impl FnOnce(&mut Vm) -> Result<R, String>) -> Result<R, String> {

@@ -1,24 +1,25 @@
-//! What a run leaves in the cache folder: whether to build an entry, from what, and in which process.
+//! What a run leaves in the cache folder: whether to build an entry, and from what.
 
-use std::collections::BTreeMap;
-use std::fs::File;
-use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rustc_hash::FxHashSet;
-use thermos_cache_format::{Consulted, Fingerprint, Kept, Resolved, write_atomically};
+use thermos_cache_format::{Kept, write_atomically};
 use thermos_compiler::{Build, Code, Cpu, File as Module, Input, Purpose};
 use thermos_node::{Content, Format, Resolution};
-use thermos_vm::{Goal, Vm};
+use thermos_vm::{Goal, Tier, Vm};
 
-use crate::store::{Answer, Modules, RequestKey};
-use crate::{CacheMode, Folder, Load, Rejection};
+use crate::background::in_background;
+use crate::folder::Search;
+use crate::resolutions::resolutions;
+use crate::store::Modules;
+use crate::{CacheMode, Folder, Load, Rejection, Session};
 
-/// A hot entry fits badly if more functions than this ran without machine code, or code left this often. Both double
-/// with each rebuild.
+/// A hot entry fits badly if more functions than this ran without machine code, if code left this often, or if this
+/// many of its fingerprints are out of date. Each doubles with each rebuild.
 const TOLERATED_FUNCTIONS: usize = 40;
 const TOLERATED_EXITS: u64 = 20_000;
+const TOLERATED_CHECKS: usize = 64;
 /// An entry with an edited or a new module is always built again. Past this many rebuilds, nothing else counts.
 const MAX_REBUILDS: u32 = 8;
 
@@ -27,6 +28,8 @@ pub(crate) struct Destination {
     pub(crate) folder: Folder,
     pub(crate) file: PathBuf,
     pub(crate) script: PathBuf,
+    /// When the load began, in Unix seconds.
+    pub(crate) began: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,118 +38,90 @@ pub(crate) enum Moment {
     WhileRunning,
 }
 
-/// Why the entry should be built, if it should.
-fn reason(vm: &Vm, modules: &Modules, load: Load) -> Option<&'static str> {
+/// What the entry that a run leaves says of itself, and why it should be built, if it should.
+fn plan(vm: &Vm, session: &Session, destination: &Destination) -> Option<(Kept, &'static str)> {
+    let (modules, load, rejected) = (&session.modules, session.load(), session.rejected());
     let notes = modules.notes.borrow();
-    let rebuilds =
-        modules.cached.as_ref().and_then(|cached| cached.image.directory.kept.as_ref()).map_or(0, |kept| kept.rebuilds);
+    let earlier = modules.cached.as_ref().and_then(|cached| cached.image.directory.kept.as_ref());
+    let (created, rebuilds) =
+        earlier.filter(|_| load != Load::Cold).map_or((destination.began, 0), |kept| (kept.created, kept.rebuilds));
     let has_new_module =
         notes.loaded.iter().any(|(_, content)| matches!(content, Content::Code(source) if source.stored.is_none()));
     let fits_badly = || {
         vm.untrained_functions() > TOLERATED_FUNCTIONS << rebuilds || vm.counters.deopts > TOLERATED_EXITS << rebuilds
     };
-    match load {
-        _ if notes.loaded.is_empty() => None,
-        Load::Cold => Some("the load was cold"),
-        Load::Warm if notes.rejected.contains(&Rejection::NoExecutableMemory) => None,
-        Load::Warm => Some("the load was warm"),
-        Load::Hot if has_new_module || !notes.stale.is_empty() => Some("a module is new or has changed"),
-        Load::Hot if notes.rejected.contains(&Rejection::Damaged) => Some("a part is damaged"),
-        Load::Hot
-            if rebuilds >= MAX_REBUILDS
-                || vm.options.max_tier != thermos_vm::Tier::Optimized
-                || vm.options.stress.deopt =>
-        {
-            None
+    let reason = match load {
+        _ if notes.loaded.is_empty() || modules.settings.has_expired(created) => return None,
+        Load::Cold => "the load was cold",
+        _ if has_new_module || !notes.stale.is_empty() => "a module is new or has changed",
+        Load::Warm if rejected.contains(Rejection::NoExecutableMemory) => return None,
+        Load::Warm => "the load was warm",
+        Load::Hot if rejected.contains(Rejection::Damaged) => "a part is damaged",
+        Load::Hot if rebuilds >= MAX_REBUILDS || vm.options.max_tier != Tier::Optimized || vm.options.stress.deopt => {
+            return None;
         }
-        Load::Hot if fits_badly() => Some("the run went where the profile had not"),
-        Load::Hot => None,
-    }
+        Load::Hot if fits_badly() => "the run went where the profile had not",
+        Load::Hot if notes.avoidable_checks > TOLERATED_CHECKS << rebuilds => "many files have new times",
+        Load::Hot => return None,
+    };
+    let rebuilds = (rebuilds + u32::from(load == Load::Hot)).min(MAX_REBUILDS);
+    Some((Kept { script: destination.script.as_os_str().as_bytes().to_vec(), created, rebuilds }, reason))
 }
 
 /// A cache problem is never the program's: at most it is traced.
-pub(crate) fn leave_entry(vm: &mut Vm, modules: &Modules, load: Load, destination: &Destination, moment: Moment) {
-    let Some(reason) = reason(vm, modules, load) else { return };
-    let settings = &modules.settings;
-    if settings.mode == CacheMode::Sync && moment == Moment::WhileRunning {
+pub(crate) fn leave_entry(vm: &mut Vm, session: &Session, moment: Moment) {
+    let Some(destination) = &session.destination else { return };
+    let Some((kept, reason)) = plan(vm, session, destination) else { return };
+    let (settings, folder) = (&session.modules.settings, &destination.folder);
+    let used = || (vm.interpreted_functions().len(), session.modules.notes.borrow().loaded.len());
+    let used = (moment == Moment::WhileRunning).then(used);
+    if used
+        .zip(session.left_at.get())
+        .is_some_and(|(now, then)| now.0 <= then.0 + TOLERATED_FUNCTIONS && now.1 == then.1)
+    {
         return;
     }
     settings.trace(|| format!("building {}: {reason}", destination.file.display()));
-    let outcome = destination.folder.create().and_then(|()| destination.folder.announce_build(&destination.file));
-    let outcome = outcome.map_err(|error| error.to_string()).and_then(|announcement| match settings.mode {
-        CacheMode::Sync => build(vm, modules, load, destination),
-        _ => in_background(&announcement, moment, || drop(build(vm, modules, load, destination))),
-    });
-    if let Err(error) = outcome {
-        settings.trace(|| format!("not built: {error}"));
-    }
-}
-
-/// Runs `work` in a copy of this process that has the lowest priority, and no descriptor of the program's.
-fn in_background(keep: &File, moment: Moment, work: impl FnOnce()) -> Result<(), String> {
-    // SAFETY: the child has only this thread, and takes no lock that the JIT's thread could hold but the allocator's,
-    // which `fork` hands over. It never returns, so nothing uses the descriptors that it closes.
-    unsafe {
-        match libc::fork() {
-            -1 => return Err(std::io::Error::last_os_error().to_string()),
-            // A program that goes on must not be left with a child that it did not start.
-            0 if moment == Moment::WhileRunning && libc::fork() != 0 => libc::_exit(0),
-            0 => {}
-            child => {
-                if moment == Moment::WhileRunning {
-                    libc::waitpid(child, std::ptr::null_mut(), 0);
-                }
-                return Ok(());
+    let announced = folder.announce_build(&destination.file, moment as u8).map_err(|error| error.to_string());
+    let outcome = announced.and_then(|announcement| match settings.mode {
+        CacheMode::Sync => build(vm, session, destination, kept),
+        _ => in_background(&announcement, moment, settings.trace, || {
+            if Folder::join_queue(&announcement) {
+                let _ = build(vm, session, destination, kept);
             }
-        }
-        libc::dup2(keep.as_raw_fd(), 3);
-        if let Ok(null) = File::options().read(true).write(true).open("/dev/null") {
-            (0..3).for_each(|standard| _ = libc::dup2(null.as_raw_fd(), standard));
-        }
-        libc::syscall(libc::SYS_close_range, 4, u32::MAX, 0);
-        libc::setsid();
-        libc::nice(19);
-        libc::sched_setscheduler(0, libc::SCHED_IDLE, &std::mem::zeroed());
-        let _ = std::env::set_current_dir("/");
-        work();
-        libc::_exit(0)
+        })
+        .map_err(|error| error.to_string()),
+    });
+    match outcome {
+        Ok(()) => session.left_at.set(used),
+        Err(error) => settings.trace(|| format!("not built: {error}")),
     }
 }
 
-fn build(vm: &mut Vm, modules: &Modules, load: Load, destination: &Destination) -> Result<(), String> {
-    let _turn = destination.folder.take_turn().map_err(|error| error.to_string())?;
-    let earlier =
-        modules.cached.as_ref().and_then(|cached| cached.image.directory.kept.clone()).filter(|_| load != Load::Cold);
-    let kept = match earlier {
-        Some(kept) => Kept { rebuilds: (kept.rebuilds + u32::from(load == Load::Hot)).min(MAX_REBUILDS), ..kept },
-        None => Kept {
-            script: destination.script.as_os_str().as_bytes().to_vec(),
-            created: modules.settings.now,
-            rebuilds: 0,
-        },
-    };
+fn build(vm: &mut Vm, session: &Session, destination: &Destination, kept: Kept) -> Result<(), String> {
+    let (modules, _turn) = (&session.modules, destination.folder.take_turn().map_err(|error| error.to_string())?);
     // The text of a damaged entry may be lost, so the next run starts over.
     let Some(files) = files(vm, modules) else {
         return std::fs::remove_file(&destination.file).map_err(|error| error.to_string());
     };
     let (resolved, consulted) = resolutions(modules);
-    let earlier = [&modules.shipped, &modules.cached].into_iter().flatten().filter_map(|program| program.profile());
-    let input = Input {
-        files,
-        resolved,
-        consulted,
-        profiles: earlier.chain([thermos_compiler::profile::record(vm)]).collect(),
-    };
+    let earlier = modules.programs().filter_map(|program| program.profile());
+    let profiles = earlier.chain([thermos_compiler::profile::record(vm)]).collect();
     let build = Build {
         purpose: Purpose::Cache(kept),
-        cpu: (load != Load::Cold).then(Cpu::native),
+        cpu: (session.load() != Load::Cold).then(Cpu::native),
         wants_object: false,
         progress: &|_, _| {},
     };
+    let input = Input { files, resolved, consulted, profiles };
     let image = thermos_compiler::with_vm(|vm| thermos_compiler::build(vm, input, build))?.image;
-    write_atomically(&destination.file, &image, 0o600).map_err(|error| error.to_string())?;
-    destination.folder.prune_in_turn(&modules.settings);
-    Ok(())
+    let written = match image.len() as u64 <= modules.settings.max_size {
+        true => write_atomically(&destination.file, &image, 0o600).map_err(|error| error.to_string()),
+        false => Err("the entry alone is larger than THERMOS_CACHE_MAX_SIZE".into()),
+    };
+    // If the disk is full, this may make room for the next try.
+    destination.folder.prune_in_turn(&modules.settings, Search::Quick);
+    written
 }
 
 /// The modules that this run loaded, then those of the old entry that it did not need.
@@ -186,46 +161,4 @@ fn files(vm: &mut Vm, modules: &Modules) -> Option<Vec<Module>> {
         }
     }
     Some(files)
-}
-
-/// Those of the old entry, which are checked at each use, and this run's in their place.
-fn resolutions(modules: &Modules) -> (Vec<Resolved>, Vec<Consulted>) {
-    let mut all = BTreeMap::<RequestKey, Answer>::new();
-    if let Some(cached) = &modules.cached {
-        let (listed, restore) = (cached.image.modules(), |path| cached.base.restore(path));
-        for known in listed.resolved.iter() {
-            let fact = |index: usize| {
-                listed.consulted.get(index).map(|consulted| (restore(&consulted.path), consulted.fingerprint()))
-            };
-            let facts = known.consulted.iter().map(|index| fact(index.to_native() as usize)).collect();
-            let answer = Format::ALL
-                .get(usize::from(known.format))
-                .map(|&format| (Resolution { path: restore(&known.path), format }, facts));
-            all.extend(
-                answer
-                    .map(|answer| ((restore(&known.directory), known.specifier.to_string(), known.is_import), answer)),
-            );
-        }
-    }
-    all.extend(modules.notes.borrow().resolved.clone());
-    let bytes = |path: &Path| path.as_os_str().as_bytes().to_vec();
-    let (mut consulted, mut numbers) = (Vec::<Consulted>::new(), rustc_hash::FxHashMap::default());
-    let resolved = all.into_iter().filter_map(|((directory, specifier, is_import), (answer, facts))| {
-        let number = |fact: (PathBuf, Fingerprint)| {
-            *numbers.entry(fact).or_insert_with_key(|(path, fingerprint)| {
-                consulted.push(Consulted { path: bytes(path), fingerprint: *fingerprint });
-                consulted.len() as u32 - 1
-            })
-        };
-        let consulted = facts?.into_iter().map(number).collect();
-        Some(Resolved {
-            directory: bytes(&directory),
-            specifier,
-            is_import,
-            path: bytes(&answer.path),
-            format: answer.format as u8,
-            consulted,
-        })
-    });
-    (resolved.collect(), consulted)
 }

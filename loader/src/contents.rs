@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 use thermos_cache_format::{Hash, Section};
-use thermos_compiler::{Cpu, ENGINE};
+use thermos_compiler::{Cpu, engine};
 use thermos_vm::{FunctionId, Options, OwnedVm, StoredCode};
 
 use crate::{Program, Settings};
@@ -94,7 +94,7 @@ impl Program {
             load: self.load().name(),
             hash: hexadecimal(&self.image.hash),
             engine: hexadecimal(&directory.engine),
-            is_this_engine: directory.engine == ENGINE,
+            is_this_engine: directory.engine == engine(),
             cpu: Cpu(directory.cpu).feature_names().collect(),
             created,
             expires: created.and_then(|created| created.checked_add(settings.max_age)),

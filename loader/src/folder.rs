@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use thermos_cache_format::{Image, OpenError, hash};
-use thermos_compiler::ENGINE;
+use thermos_compiler::engine;
 use thermos_compiler::paths::Base;
 
 use crate::{Load, Program, Rejection, Settings};
@@ -19,6 +19,18 @@ const NAME_BYTES: usize = 16;
 const PENDING: &str = "thermos-pending.lock";
 /// The one builder that is at work holds this lock.
 const BUILDING: &str = "thermos-building.lock";
+
+/// Each builder that waits keeps a program's memory, so a busy machine must not collect them without end.
+const QUEUE_LENGTH: i64 = 64;
+/// In the first lock, the bytes before this stand for entries, and those from here on for places in the queue.
+const QUEUE_START: i64 = 1 << 32;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Search {
+    /// It opens only the entries whose files are old enough to have expired.
+    Quick,
+    Thorough,
+}
 
 #[derive(Clone, Debug)]
 pub struct Folder {
@@ -63,7 +75,7 @@ impl Folder {
 
     /// `variant` is all else that changes the code.
     pub fn entry_for(&self, script: &Path, variant: &[u8]) -> PathBuf {
-        let key = hash(&[&ENGINE, script.as_os_str().as_bytes(), &[0], variant].concat());
+        let key = hash(&[&engine(), script.as_os_str().as_bytes(), &[0], variant].concat());
         let name = u128::from_le_bytes(*key.first_chunk::<NAME_BYTES>().expect("a hash is longer"));
         self.path.join(format!("{name:032x}.{ENDING}"))
     }
@@ -88,21 +100,30 @@ impl Folder {
         }
     }
 
-    pub(crate) fn create(&self) -> io::Result<()> {
-        fs::DirBuilder::new().recursive(true).mode(0o700).create(&self.path)
-    }
-
+    /// Makes the folder too, if it is missing.
     fn lock_file(&self, name: &str) -> io::Result<File> {
-        File::options().create(true).truncate(false).read(true).write(true).mode(0o600).open(self.path.join(name))
+        let path = self.path.join(name);
+        let open = || File::options().create(true).truncate(false).read(true).write(true).mode(0o600).open(&path);
+        open().or_else(|_| fs::DirBuilder::new().recursive(true).mode(0o700).create(&self.path).and_then(|()| open()))
     }
 
     /// Says that an entry is about to be built, for as long as the file is open in any process. It fails if that
-    /// entry is being built already.
-    pub(crate) fn announce_build(&self, entry: &Path) -> io::Result<File> {
-        let file = self.lock_file(PENDING)?;
-        let byte =
-            i64::from(u32::from_le_bytes(*hash(entry.as_os_str().as_bytes()).first_chunk().expect("a hash is longer")));
-        lock_range(&file, byte, 1, libc::F_OFD_SETLK).map(|()| file)
+    /// entry is being built already, on the same kind of occasion.
+    pub(crate) fn announce_build(&self, entry: &Path, occasion: u8) -> io::Result<File> {
+        let (file, key) =
+            (self.lock_file(PENDING)?, [entry.file_name().unwrap_or_default().as_bytes(), &[occasion]].concat());
+        let byte = i64::from(u32::from_le_bytes(*hash(&key).first_chunk().expect("a hash is longer")));
+        match lock_range(&file, byte, 1, libc::F_OFD_SETLK) {
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
+                Err(io::Error::other("it is being built already"))
+            }
+            outcome => outcome.map(|()| file),
+        }
+    }
+
+    /// Takes a place among the builders that wait, if there is one.
+    pub(crate) fn join_queue(announcement: &File) -> bool {
+        (0..QUEUE_LENGTH).any(|place| lock_range(announcement, QUEUE_START + place, 1, libc::F_OFD_SETLK).is_ok())
     }
 
     /// Waits for the other builders of this folder.
@@ -141,7 +162,8 @@ impl Folder {
             let is_edited = entry.file().is_some_and(|(known, _)| {
                 fs::read(Base(None).restore(&entry.path)).ok().is_none_or(|bytes| hash(&bytes) != known)
             });
-            let is_usable = !settings.has_expired(kept.created) && directory.engine == ENGINE && !is_edited;
+            let is_usable =
+                !settings.has_expired(kept.created) && directory.engine == engine() && !is_edited && self.is_trusted();
             let (load, bytes) = (if is_usable { program.load() } else { Load::Cold }, program.image.size() as u64);
             let expires = kept.created.saturating_add(settings.max_age);
             Some(Listed { script: Base(None).restore(&kept.script), file, load, bytes, created: kept.created, expires })
@@ -154,10 +176,10 @@ impl Folder {
         if !self.path.exists() {
             return Ok(0);
         }
-        self.take_turn().map(|_turn| self.prune_in_turn(settings))
+        self.take_turn().map(|_turn| self.prune_in_turn(settings, Search::Thorough))
     }
 
-    pub(crate) fn prune_in_turn(&self, settings: &Settings) -> u64 {
+    pub(crate) fn prune_in_turn(&self, settings: &Settings, search: Search) -> u64 {
         let mut entries: Vec<(PathBuf, Metadata)> = self
             .files(is_entry_name)
             .into_iter()
@@ -166,7 +188,8 @@ impl Folder {
         entries.sort_by_key(|(_, metadata)| std::cmp::Reverse(metadata.modified().ok()));
         let mut room = settings.max_size;
         let doomed = entries.into_iter().filter(|(path, metadata)| {
-            let stays = metadata.len() <= room && self.open(path, settings).is_ok();
+            let is_young = search == Search::Quick && !settings.has_expired(metadata.mtime() as u64);
+            let stays = metadata.len() <= room && (is_young || self.open(path, settings).is_ok());
             room -= if stays { metadata.len() } else { 0 };
             !stays
         });
@@ -175,6 +198,8 @@ impl Folder {
 
     /// Deletes every entry, and nothing that is not Thermos's own. Gives the bytes freed.
     pub fn clear(&self, settings: &Settings) -> io::Result<u64> {
+        // Or a builder that waits for its turn would put an entry back.
+        self.wait()?;
         self.prune(&Settings { max_size: 0, max_age: 0, ..settings.clone() })
     }
 }

@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
+use std::fs::File;
 use std::ops::Range;
+use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -13,15 +15,22 @@ use thermos_bytecode::{FunctionBody, FunctionHeader};
 use thermos_cache_format::{ArchivedModule, Image, Profile, Section, frames_of, read_text, source_hash};
 use thermos_compiler::paths::Base;
 use thermos_compiler::tables::{CodeRow, FunctionRow, PatternRow};
-use thermos_compiler::{Cpu, ENGINE};
+use thermos_compiler::{Cpu, engine};
+use thermos_node::{Format, Resolution};
 use thermos_vm::{
     Atom, AtomRows, Feedback, FunctionId, Goal, MachineCode, Place, ShapeRows, Stored, StoredCode, StoredSource,
 };
 
+use crate::paths::in_parallel;
 use crate::{Load, Rejection};
 
 /// With less machine code than this, starting a thread costs more than it saves.
 const WORTH_A_THREAD: usize = 400 << 10;
+/// The tables that have no fallback, in the order in which they are checked.
+const TABLES: [Section; 6] = {
+    use Section::*;
+    [AtomCells, AtomOffsets, AtomIndex, Shapes, ShapeEntries, ShapeIndex]
+};
 
 type TextKey = (u32, (usize, usize));
 
@@ -38,6 +47,32 @@ impl Program {
         Rc::new(Program { image: Arc::new(image), base, may_run_code: Cell::new(false), texts: RefCell::default() })
     }
 
+    /// The image that fills `range` of a file, or all of it.
+    pub fn open(path: &Path, file: &File, range: Option<Range<u64>>) -> Result<Rc<Program>, String> {
+        let explain = |error: &dyn std::fmt::Display| format!("Cannot run {}: {error}", path.display());
+        let range = range
+            .map_or_else(|| file.metadata().map(|metadata| 0..metadata.len()), Ok)
+            .map_err(|error| explain(&error))?;
+        let image = Image::open(file, range).map_err(|error| explain(&error))?;
+        let folder = std::fs::canonicalize(path).map_err(|error| explain(&error))?.parent().map(Path::to_owned);
+        let base = Base(folder.filter(|_| image.directory.kept.is_none()));
+        Ok(Program::new(image, base))
+    }
+
+    /// An image that behaves as if it lay in `folder`.
+    pub fn from_bytes(bytes: &[u8], folder: &Path) -> Result<Rc<Program>, String> {
+        let image = Image::from_bytes(bytes).map_err(|error| format!("Cannot run the image: {error}"))?;
+        let folder = std::fs::canonicalize(folder).map_err(|error| format!("{}: {error}", folder.display()))?;
+        let base = Base(image.directory.kept.is_none().then_some(folder));
+        Ok(Program::new(image, base))
+    }
+
+    pub fn entry(&self) -> Option<Resolution> {
+        let modules = self.image.modules();
+        let entry = modules.modules.get(modules.entry.to_native() as usize)?;
+        Some(Resolution { path: self.base.restore(&entry.path), format: *Format::ALL.get(usize::from(entry.format))? })
+    }
+
     /// What a load of it is, if all of it can be used.
     pub fn load(&self) -> Load {
         if self.image.directory.is_trained { Load::Hot } else { Load::Warm }
@@ -51,15 +86,14 @@ impl Program {
         self.text(module as u32, 0..u32::MAX).map(|(_, text)| Rc::unwrap_or_clone(text))
     }
 
+    pub(crate) fn check_engine(&self) -> Result<(), Rejection> {
+        if self.image.directory.engine == engine() { Ok(()) } else { Err(Rejection::EngineChanged) }
+    }
+
     /// Checks the tables that have no fallback.
     pub(crate) fn stored(self: &Rc<Self>) -> Result<Stored, Rejection> {
         let directory = &self.image.directory;
-        if directory.engine != ENGINE {
-            return Err(Rejection::EngineChanged);
-        }
-        if self.image.size_of(Section::Code) >= WORTH_A_THREAD {
-            self.check_ahead();
-        }
+        self.check_engine()?;
         let whole =
             |section| self.rows(section, 0..self.image.size_of(section)).map(Cow::Borrowed).ok_or(Rejection::Damaged);
         let cells =
@@ -90,11 +124,16 @@ impl Program {
     }
 
     /// Code lies in order of first use, so another core can hash it, and take its page faults, before it is needed.
-    fn check_ahead(&self) {
-        if thermos_vm::has_another_core() {
+    /// That core first takes a share of the tables, and last does `then`.
+    pub(crate) fn check_ahead(&self, then: Option<impl FnOnce() + Send + 'static>) {
+        if then.is_some() || self.image.size_of(Section::Code) >= WORTH_A_THREAD {
             let image = self.image.clone();
-            let work = move || image.check_ahead(&[Section::Code, Section::Metadata]);
-            let _ = std::thread::Builder::new().name("check".into()).stack_size(128 << 10).spawn(work);
+            in_parallel(move || {
+                image.check_backwards(&TABLES);
+                image.check_ahead(&[Section::CodeIndex, Section::CodeRows, Section::Functions]);
+                image.check_ahead(&[Section::Code, Section::Metadata]);
+                then.into_iter().for_each(|work| work());
+            });
         }
     }
 

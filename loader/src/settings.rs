@@ -2,6 +2,7 @@
 
 use std::env;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,7 +14,7 @@ pub enum CacheMode {
     Off,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Settings {
     pub mode: CacheMode,
     /// `None` for the user's cache folder.
@@ -22,8 +23,8 @@ pub struct Settings {
     pub max_age: u64,
     /// In bytes.
     pub max_size: u64,
-    /// Unix seconds.
-    pub now: u64,
+    /// Gives Unix seconds.
+    pub clock: Arc<dyn Fn() -> u64 + Send + Sync>,
     pub report: Option<PathBuf>,
     /// Say on standard error what the cache does, and why.
     pub trace: bool,
@@ -76,22 +77,27 @@ fn variable<T>(name: &str, parse: fn(&str) -> Option<T>, examples: &str) -> Resu
 
 impl Settings {
     pub fn from_environment() -> Result<Settings, String> {
-        let clock = || SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |time| time.as_secs());
+        let fixed = variable("THERMOS_CACHE_NOW", |text| text.parse().ok(), "Unix seconds")?;
+        let real = || SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |time| time.as_secs());
         Ok(Settings {
             mode: variable("THERMOS_CACHE", parse_mode, "background, sync, read-only or off")?
                 .unwrap_or(CacheMode::Background),
             folder: path_variable("THERMOS_CACHE_DIR"),
             max_age: variable("THERMOS_CACHE_MAX_AGE", parse_age, "like 90s, 72h, 30d or never")?.unwrap_or(72 * 3600),
             max_size: variable("THERMOS_CACHE_MAX_SIZE", parse_size, "like 500MiB or 1GiB")?.unwrap_or(1 << 30),
-            now: variable("THERMOS_CACHE_NOW", |text| text.parse().ok(), "Unix seconds")?.unwrap_or_else(clock),
+            clock: Arc::new(move || fixed.unwrap_or_else(real)),
             report: path_variable("THERMOS_REPORT"),
             trace: false,
         })
     }
 
+    pub fn now(&self) -> u64 {
+        (self.clock)()
+    }
+
     /// An entry from the future has expired too: the clock has been set back, so its age is not known.
     pub(crate) fn has_expired(&self, created: u64) -> bool {
-        self.max_age != u64::MAX && self.now.checked_sub(created).is_none_or(|age| age >= self.max_age)
+        self.max_age != u64::MAX && self.now().checked_sub(created).is_none_or(|age| age >= self.max_age)
     }
 
     pub(crate) fn trace(&self, message: impl FnOnce() -> String) {

@@ -1,8 +1,6 @@
 //! Serves modules and resolutions from images, after checking that they still hold, and notes all that a run used.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
-use std::ffi::OsStr;
 use std::io::{self, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -10,17 +8,16 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
-use thermos_cache_format::{Fingerprint, Hash, hash};
+use thermos_cache_format::{ArchivedResolved, Fingerprint, Hash, hash};
 use thermos_compiler::paths::Base;
 use thermos_node::{Content, Format, Kept, Request, RequestKind, Resolution, Store};
 
-use crate::{Program, Rejection, Settings};
+use crate::paths::Paths;
+use crate::{Program, Rejection, Rejections, Settings};
 
 pub(crate) type FileIdentity = (Hash, Option<Fingerprint>);
 /// A directory, a specifier, and whether it is an import.
 pub(crate) type RequestKey = (PathBuf, String, bool);
-/// A resolution, and the paths that decided it unless one of their fingerprints could not be relied on.
-pub(crate) type Answer = (Resolution, Option<Vec<(PathBuf, Fingerprint)>>);
 
 /// What this run has read and found out, for the entry that it leaves.
 #[derive(Default)]
@@ -28,10 +25,12 @@ pub(crate) struct Notes {
     /// In order of loading.
     pub(crate) loaded: Vec<(Resolution, Content)>,
     pub(crate) files: FxHashMap<PathBuf, FileIdentity>,
-    pub(crate) resolved: BTreeMap<RequestKey, Answer>,
+    /// The requests that no image could answer, in order.
+    pub(crate) resolved: Vec<(RequestKey, Resolution)>,
     /// Modules of the cache entry whose files have changed.
     pub(crate) stale: Vec<PathBuf>,
-    pub(crate) rejected: Vec<Rejection>,
+    /// Files hashed and specifiers looked up that a new entry would spare the next run.
+    pub(crate) avoidable_checks: usize,
 }
 
 pub(crate) struct Modules {
@@ -39,25 +38,26 @@ pub(crate) struct Modules {
     /// The image that was run. Its modules are never looked for on disk.
     pub(crate) shipped: Option<Rc<Program>>,
     pub(crate) cached: Option<Rc<Program>>,
+    /// Those that `cached` depends on.
+    pub(crate) paths: Option<Paths>,
+    /// Which of them is the answer to the last request. That is the module that is loaded next, as a rule.
+    last_answer: Cell<Option<usize>>,
     /// Whether the VM has the code of `shipped`, as opposed to that of `cached` or none.
     pub(crate) runs_shipped: bool,
     /// Whether an entry or a profile may be written.
     pub(crate) takes_notes: bool,
     pub(crate) notes: RefCell<Notes>,
-    /// The paths of the cache entry that have been seen to exist as they did, since the program last changed a file.
-    pub(crate) confirmed: RefCell<Vec<bool>>,
+    pub(crate) entry: Option<PathBuf>,
+    pub(crate) entry_is_stored: Cell<bool>,
+    pub(crate) rejected: Cell<Rejections>,
     pub(crate) time_validating: Cell<Duration>,
-}
-
-pub(crate) fn fingerprint(path: &Path) -> Fingerprint {
-    Fingerprint::of(std::fs::metadata(path).ok().as_ref())
 }
 
 fn read_with_fingerprint(path: &Path) -> io::Result<(Vec<u8>, Option<Fingerprint>)> {
     let mut file = std::fs::File::open(path)?;
     // Taken first, so that a change during the read makes it differ.
     let (metadata, mut bytes) = (file.metadata()?, Vec::new());
-    let fingerprint = Fingerprint::of(Some(&metadata)).if_settled();
+    let fingerprint = Fingerprint::of(&metadata).if_settled();
     file.read_to_end(&mut bytes)?;
     Ok((bytes, fingerprint))
 }
@@ -83,51 +83,92 @@ fn find_by_path(program: &Program, request: Request) -> Option<Resolution> {
 }
 
 impl Modules {
-    pub(crate) fn reject(&self, reason: Rejection, what: &Path) {
-        self.settings.trace(|| format!("{}: {}", reason.name(), what.display()));
-        let rejected = &mut self.notes.borrow_mut().rejected;
-        if !rejected.contains(&reason) {
-            rejected.push(reason);
+    pub(crate) fn new(settings: Settings, shipped: Option<Rc<Program>>) -> Modules {
+        Modules {
+            settings,
+            shipped,
+            cached: None,
+            paths: None,
+            last_answer: Cell::new(None),
+            runs_shipped: false,
+            takes_notes: false,
+            notes: RefCell::default(),
+            entry: None,
+            entry_is_stored: Cell::new(false),
+            rejected: Cell::default(),
+            time_validating: Cell::default(),
         }
     }
 
-    fn timed<R>(&self, validate: impl FnOnce() -> R) -> R {
-        let (started, result) = (Instant::now(), validate());
+    pub(crate) fn programs(&self) -> impl Iterator<Item = &Rc<Program>> {
+        [&self.shipped, &self.cached].into_iter().flatten()
+    }
+
+    pub(crate) fn time_hashing(&self) -> Duration {
+        self.programs().map(|program| program.image.time_checking()).sum()
+    }
+
+    pub(crate) fn reject(&self, reason: Rejection, what: &Path) {
+        self.settings.trace(|| format!("{}: {}", reason.name(), what.display()));
+        self.rejected.set(self.rejected.get().with(reason));
+    }
+
+    fn timed<R>(&self, validate: impl FnOnce(Instant) -> R) -> R {
+        let started = Instant::now();
+        let result = validate(started);
         self.time_validating.set(self.time_validating.get() + started.elapsed());
         result
     }
 
-    fn is_unchanged(&self, path: &Path, (known_hash, known_fingerprint): FileIdentity) -> bool {
-        if known_fingerprint == Some(fingerprint(path)) {
+    /// The fingerprint of a file, if checking the last resolution has shown it.
+    fn confirmed_fingerprint(&self, path: &Path, now: Instant) -> Option<Fingerprint> {
+        let index = self.last_answer.get()?;
+        let known = &self.cached.as_ref()?.image.modules().consulted[index];
+        (known.path == *path.as_os_str().as_bytes() && self.paths.as_ref()?.is_as_it_was(index, now))
+            .then(|| known.fingerprint())
+    }
+
+    fn is_unchanged(&self, path: &Path, (known_hash, known_fingerprint): FileIdentity, now: Instant) -> bool {
+        let fingerprint = || self.confirmed_fingerprint(path, now).unwrap_or_else(|| Fingerprint::of_path(path));
+        if known_fingerprint.is_some_and(|known| known == fingerprint()) {
             return true;
         }
         let Ok((bytes, fingerprint)) = read_with_fingerprint(path) else { return false };
         let (is_same, mut notes) = (hash(&bytes) == known_hash, self.notes.borrow_mut());
         if is_same {
             notes.files.insert(path.to_owned(), (known_hash, fingerprint));
+            notes.avoidable_checks += usize::from(fingerprint.is_some());
         }
         is_same
     }
 
-    /// A path that is missing is looked at each time, since a program may install what it then loads.
-    fn is_as_it_was(&self, program: &Program, index: usize) -> bool {
-        let (consulted, mut confirmed) = (&program.image.modules().consulted, self.confirmed.borrow_mut());
-        confirmed.resize(consulted.len(), false);
-        consulted.get(index).is_some_and(|known| {
-            let is_same =
-                confirmed[index] || known.fingerprint == fingerprint(Path::new(OsStr::from_bytes(&known.path)));
-            confirmed[index] = is_same && known.fingerprint != Fingerprint::Missing;
-            is_same
-        })
+    /// Whether a resolution of the cache entry still holds.
+    fn holds(&self, known: &ArchivedResolved, now: Instant) -> bool {
+        let Some((cached, paths)) = self.cached.as_ref().zip(self.paths.as_ref()) else { return false };
+        let (consulted, mut indices) =
+            (&cached.image.modules().consulted, known.consulted.iter().map(|it| it.to_native() as usize));
+        let Some(changed) = indices.clone().find(|&index| !paths.is_as_it_was(index, now)) else {
+            self.last_answer.set(indices.find(|&index| consulted[index].path == known.path));
+            return true;
+        };
+        let path = consulted.get(changed).map(|changed| cached.base.restore(&changed.path)).unwrap_or_default();
+        self.settings.trace(|| format!("resolving '{}' again: {} has changed", known.specifier, path.display()));
+        self.notes.borrow_mut().avoidable_checks += usize::from(Fingerprint::of_path(&path).if_settled().is_some());
+        false
     }
 
     fn cached_module(&self, module: &Resolution, shipped: Option<(&Program, usize)>) -> Option<(&Program, usize)> {
         let cached = self.cached.as_deref()?;
-        let number = find(cached, module)?;
+        let Some(number) = find(cached, module) else {
+            self.settings.trace(|| format!("not in the entry: {}", module.path.display()));
+            return None;
+        };
         let record = &cached.image.modules().modules[number];
         let is_valid = match shipped {
             Some((shipped, number)) => shipped.image.modules().modules[number].hash == record.hash,
-            None => record.file().is_some_and(|identity| self.timed(|| self.is_unchanged(&module.path, identity))),
+            None => {
+                record.file().is_some_and(|identity| self.timed(|now| self.is_unchanged(&module.path, identity, now)))
+            }
         };
         if !is_valid {
             self.reject(Rejection::SourceChanged, &module.path);
@@ -138,42 +179,31 @@ impl Modules {
 }
 
 impl Store for Modules {
-    fn note_change(&self) {
-        self.confirmed.borrow_mut().clear();
+    fn note_contact(&self) {
+        self.paths.iter().for_each(Paths::end_period);
     }
 
     fn resolution(&self, request: Request) -> Option<Resolution> {
-        let known = [&self.shipped, &self.cached].into_iter().flatten().find_map(|program| {
-            let (modules, is_import) = (program.image.modules(), request.kind == RequestKind::Import);
-            let known = modules.find_resolved(&program.base.store(request.directory), request.specifier, is_import)?;
-            let holds = self
-                .timed(|| known.consulted.iter().all(|index| self.is_as_it_was(program, index.to_native() as usize)));
-            Some(Resolution {
-                path: program.base.restore(&known.path),
-                format: *Format::ALL.get(usize::from(known.format)).filter(|_| holds)?,
-            })
-        });
-        known.or_else(|| find_by_path(self.shipped.as_ref()?, request))
+        let answer = |program: &Option<Rc<Program>>, holds: &dyn Fn(&ArchivedResolved) -> bool| {
+            let (program, is_import) = (program.as_ref()?, request.kind == RequestKind::Import);
+            let known = program.image.modules().find_resolved(
+                &program.base.store(request.directory),
+                request.specifier,
+                is_import,
+            )?;
+            let format = *Format::ALL.get(usize::from(known.format))?;
+            holds(known).then(|| Resolution { path: program.base.restore(&known.path), format })
+        };
+        answer(&self.shipped, &|_| true)
+            .or_else(|| answer(&self.cached, &|known| self.timed(|now| self.holds(known, now))))
+            .or_else(|| find_by_path(self.shipped.as_ref()?, request))
     }
 
-    fn note_resolution(&self, request: Request, answer: &Resolution, consulted: &[PathBuf]) {
-        if !self.takes_notes {
-            return;
+    fn note_resolution(&self, request: Request, answer: &Resolution, _: &[PathBuf]) {
+        if self.takes_notes {
+            let key = (request.directory.to_owned(), request.specifier.into(), request.kind == RequestKind::Import);
+            self.notes.borrow_mut().resolved.push((key, answer.clone()));
         }
-        // A folder tells apart two copies of a package whose files are hard links to the same ones.
-        let mut paths: Vec<&Path> = consulted.iter().map(PathBuf::as_path).chain([answer.path.as_path()]).collect();
-        paths.extend(paths.clone().into_iter().filter(|path| path.is_file()).filter_map(Path::parent));
-        paths.sort();
-        paths.dedup();
-        let facts = paths
-            .into_iter()
-            .map(|path| Some((path.to_owned(), fingerprint(path).if_settled()?)))
-            .collect::<Option<Vec<_>>>();
-        let mut notes = self.notes.borrow_mut();
-        notes.resolved.insert(
-            (request.directory.to_owned(), request.specifier.into(), request.kind == RequestKind::Import),
-            (answer.clone(), facts),
-        );
     }
 
     fn module(&self, module: &Resolution, as_text: bool) -> Option<Kept> {
@@ -196,6 +226,9 @@ impl Store for Modules {
     }
 
     fn note_module(&self, module: &Resolution, content: &Content) {
+        if !self.entry_is_stored.get() && self.entry.as_ref() == Some(&module.path) {
+            self.entry_is_stored.set(matches!(content, Content::Code(source) if source.stored.is_some()));
+        }
         if self.takes_notes {
             self.notes.borrow_mut().loaded.push((module.clone(), content.clone()));
         }

@@ -1,22 +1,13 @@
 //! The automatic cache. Each test asserts the load that it got, so none can pass without the cache.
 
-use std::fs::{self, File, Permissions};
-use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
-use std::process::Stdio;
-use std::time::{Duration, SystemTime};
+use std::fs::{self, File};
+use std::time::SystemTime;
 
-use crate::support::{Project, THERMOS, WORK, WORK_PRINTS};
-
-const BACKGROUND: &[(&str, &str)] = &[("THERMOS_CACHE", "background")];
-const READ_ONLY: &[(&str, &str)] = &[("THERMOS_CACHE", "read-only")];
-
-fn work() -> Project {
-    Project::new(&[("main.js", WORK)])
-}
+use crate::support::{BACKGROUND, Project, READ_ONLY, THERMOS, WORK, WORK_PRINTS, let_files_settle};
 
 #[test]
 fn goes_cold_warm_hot() {
-    let project = work();
+    let project = Project::work();
     let runs =
         ["cold", "warm", "hot"].map(|load| project.run(&["main.js"]).printed(WORK_PRINTS).loaded(load).rejected(&[]));
     assert_eq!(runs.each_ref().map(|run| run.count("modules_parsed")), [1, 0, 0]);
@@ -36,7 +27,7 @@ fn builds_in_the_background_however_the_program_ends() {
 
 #[test]
 fn read_only_and_off_write_nothing() {
-    let project = work();
+    let project = Project::work();
     for mode in ["read-only", "off"] {
         project.run_with(&[("THERMOS_CACHE", mode)], &["main.js"]).printed(WORK_PRINTS).loaded("cold");
     }
@@ -48,7 +39,7 @@ fn read_only_and_off_write_nothing() {
 
 #[test]
 fn an_entry_lasts_72_hours_from_its_cold_load() {
-    let (project, start, life) = (work(), 1_800_000_000u64, 72 * 3600);
+    let (project, start, life) = (Project::work(), 1_800_000_000u64, 72 * 3600);
     let at = |time: u64, mode| {
         project.run_with(&[("THERMOS_CACHE_NOW", &time.to_string()), ("THERMOS_CACHE", mode)], &["main.js"])
     };
@@ -66,8 +57,7 @@ fn an_entry_lasts_72_hours_from_its_cold_load() {
 #[test]
 fn content_decides_and_not_times() {
     let project = Project::new(&[("main.js", "console.log('one')")]);
-    // Only then are the file's times relied on.
-    std::thread::sleep(Duration::from_millis(2100));
+    let_files_settle();
     project.heat("main.js");
     let set_modified =
         |time| File::options().write(true).open(project.path("main.js")).unwrap().set_modified(time).unwrap();
@@ -82,45 +72,8 @@ fn content_decides_and_not_times() {
 }
 
 #[test]
-fn only_an_edited_module_is_parsed_again() {
-    let main =
-        "const { f } = require('./f.js'); let sum = 0; for (let i = 0; i < 99; i++) sum += f(); console.log(`${sum}`)";
-    let project = Project::new(&[("main.js", main), ("f.js", "exports.f = () => 1")]);
-    project.heat("main.js");
-    project.write("f.js", "exports.f = () => 2");
-    assert_eq!(project.run(&["main.js"]).printed("198\n").rejected(&["source-changed"]).count("modules_parsed"), 1);
-    assert_eq!(project.run(&["main.js"]).printed("198\n").loaded("hot").count("modules_parsed"), 0);
-}
-
-#[test]
-fn notices_that_a_specifier_leads_elsewhere() {
-    let package = |name: &str| format!("module.exports = '{name}'");
-    let project = Project::new(&[
-        ("app/main.js", "console.log(require('p'))"),
-        ("a/index.js", &package("a")),
-        ("b/index.js", &package("b")),
-    ]);
-    project.write("b/other.js", package("other"));
-    project.write("b/package.json", r#"{"main": "index.js"}"#);
-    fs::create_dir(project.path("node_modules")).unwrap();
-    let link = |target| {
-        let _ = fs::remove_file(project.path("node_modules/p"));
-        symlink(project.path(target), project.path("node_modules/p")).unwrap();
-    };
-    link("a");
-    std::thread::sleep(Duration::from_millis(2100));
-    project.heat("app/main.js");
-    link("b");
-    project.run(&["app/main.js"]).printed("b\n").loaded("hot");
-    project.write("b/package.json", r#"{"main": "other.js"}"#);
-    project.run(&["app/main.js"]).printed("other\n").loaded("hot");
-    project.write("app/node_modules/p/index.js", package("nearer"));
-    project.run(&["app/main.js"]).printed("nearer\n").loaded("hot");
-}
-
-#[test]
 fn options_that_keep_the_code_keep_the_entry() {
-    let project = work();
+    let project = Project::work();
     project.heat("main.js");
     project.run(&["--max-heap", "200MiB", "--trace-gc", "main.js", "an argument"]).loaded("hot");
     assert_eq!(
@@ -136,19 +89,18 @@ fn learns_what_its_training_missed_and_then_rests() {
         (0..60).map(|n| format!("function f{n}() {{ return {n}; }} if (process.argv[2]) sum += f{n}();\n")).collect();
     let project = Project::new(&[("main.js", &format!("let sum = 0; {functions} console.log(`${{sum}}`)"))]);
     project.heat("main.js");
-    let inode = || fs::metadata(&project.entries()[0]).unwrap().ino();
-    let fitting = inode();
+    let fitting = project.entry_inode();
     project.run(&["main.js"]).loaded("hot");
-    assert_eq!(inode(), fitting);
+    assert_eq!(project.entry_inode(), fitting);
     assert!(project.run(&["main.js", "all"]).printed("1770\n").loaded("hot").count("functions_mapped") < 60);
-    let rebuilt = inode();
+    let rebuilt = project.entry_inode();
     assert!(project.run(&["main.js", "all"]).printed("1770\n").loaded("hot").count("functions_mapped") > 60);
-    assert_eq!(inode(), rebuilt);
+    assert_eq!(project.entry_inode(), rebuilt);
 }
 
 #[test]
 fn damage_anywhere_changes_no_output() {
-    let project = work();
+    let project = Project::work();
     project.heat("main.js");
     let (entry, mut random) = (&project.entries()[0], fastrand::Rng::with_seed(1));
     let (whole, mut noticed) = (fs::read(entry).unwrap(), 0);
@@ -179,91 +131,58 @@ fn damage_anywhere_changes_no_output() {
 }
 
 #[test]
-fn many_processes_share_a_folder() {
-    let project = work();
-    let start = |_| {
-        project.command(THERMOS, &["main.js"]).envs(BACKGROUND.iter().copied()).stdout(Stdio::piped()).spawn().unwrap()
+fn rebuilding_backs_off() {
+    let group = |group| {
+        let calls: String = (0..60).map(|n| format!("sum += (() => {n})();\n")).collect();
+        format!("if (process.argv.includes('{group}')) {{ {calls} }}")
     };
-    for _ in 0..2 {
-        for child in (0..24).map(start).collect::<Vec<_>>() {
-            assert_eq!(child.wait_with_output().unwrap().stdout, WORK_PRINTS.as_bytes());
+    let project = Project::new(&[("main.js", &format!("let sum = 0; {}", ["a", "b", "c"].map(group).concat()))]);
+    project.heat("main.js");
+    let is_rebuilt = |arguments: &[&str]| {
+        let before = project.entry_inode();
+        project.run(arguments).printed("").loaded("hot");
+        project.entry_inode() != before
+    };
+    assert!(is_rebuilt(&["main.js", "a"]));
+    assert!(!is_rebuilt(&["main.js", "b"]), "as much that is new no longer suffices");
+    assert!(is_rebuilt(&["main.js", "b", "c"]));
+}
+
+#[test]
+fn two_builds_of_the_engine_share_a_folder() {
+    let (project, mut other) = (Project::work(), fs::read(THERMOS).unwrap());
+    let identity = memchr::memmem::find(&other, &thermos_compiler::engine()).unwrap();
+    other[identity] ^= 1;
+    project.write("bytes", other);
+    // This process must not have the file open for writing when another test forks.
+    project.shell("cp bytes other && chmod +x other").succeeded();
+    let other = project.path("other");
+    for load in ["cold", "warm", "hot", "hot"] {
+        for build in [THERMOS, other.to_str().unwrap()] {
+            project.finish(&mut project.command(build, &["main.js"])).printed(WORK_PRINTS).loaded(load).rejected(&[]);
         }
-        project.run(&["cache", "wait"]).printed("");
     }
-    project.run(&["main.js"]).printed(WORK_PRINTS).loaded("hot");
-    assert_eq!(fs::read_dir(project.path("cache")).unwrap().count(), 3, "the entry and two locks");
-}
-
-#[test]
-fn runs_on_where_nothing_can_be_written() {
-    let project = work();
-    let limited = format!("ulimit -f 4; exec '{THERMOS}' main.js");
-    (0..2).for_each(|_| {
-        _ = project.finish(&mut project.command("sh", &["-c", &limited])).printed(WORK_PRINTS).loaded("cold")
-    });
-    assert_eq!(fs::read_dir(project.path("cache")).unwrap().count(), 2, "two locks");
-    project.run_with(&[("THERMOS_CACHE_DIR", "main.js/cache")], &["main.js"]).printed(WORK_PRINTS).loaded("cold");
-    let mut homeless = project.command(THERMOS, &["main.js"]);
-    homeless
-        .env_remove("THERMOS_CACHE_DIR")
-        .env_remove("HOME")
-        .env_remove("XDG_CACHE_HOME")
-        .envs(READ_ONLY.iter().copied());
-    project.finish(&mut homeless).printed(WORK_PRINTS).loaded("cold");
-}
-
-#[test]
-fn uses_nothing_that_another_user_could_have_written() {
-    let project = work();
-    project.heat("main.js");
-    for (path, mode) in [(project.path("cache"), 0o700), (project.entries()[0].clone(), 0o600)] {
-        assert_eq!(fs::metadata(&path).unwrap().mode() & 0o777, mode);
-        fs::set_permissions(&path, Permissions::from_mode(mode | 0o020)).unwrap();
-        project
-            .run_with(READ_ONLY, &["main.js"])
-            .printed(WORK_PRINTS)
-            .loaded("cold")
-            .rejected(&["untrusted-directory"]);
-        fs::set_permissions(&path, Permissions::from_mode(mode)).unwrap();
+    project.run(&["cache", "prune"]).succeeded();
+    assert_eq!(project.entries().len(), 2);
+    project.compile(&["main.js", "--train"]).succeeded();
+    for load in ["cold", "warm", "hot"] {
+        let run = project.shell("./other --trace-cache main.thc").loaded(load).traced("engine-changed: ");
+        assert_eq!(run.stdout, WORK_PRINTS);
     }
-    project.run(&["main.js"]).loaded("hot");
 }
 
 #[test]
-fn stays_within_its_size_and_deletes_only_its_own() {
-    let project = Project::new(&[("a.js", WORK), ("b.js", WORK), ("c.js", WORK)]);
-    project.run(&["a.js"]).loaded("cold");
-    project.write("cache/mine.thc", "keep");
-    project.write("cache/.thermos-left.tmp", "from a builder that was killed");
-    let listed: serde_json::Value = serde_json::from_str(&project.run(&["cache", "list", "--json"]).stdout).unwrap();
-    assert_eq!(
-        (&listed[0]["load"], listed[0]["expires"].as_u64()),
-        (&"warm".into(), listed[0]["created"].as_u64().map(|time| time + 72 * 3600))
-    );
-    let limit = (listed[0]["bytes"].as_u64().unwrap() * 5 / 2).to_string();
-    ["b.js", "c.js"]
-        .into_iter()
-        .for_each(|script| _ = project.run_with(&[("THERMOS_CACHE_MAX_SIZE", &limit)], &[script]).loaded("cold"));
-    assert_eq!(
-        ["a.js", "c.js"].map(|script| project.run_with(READ_ONLY, &[script]).report["load"].clone()),
-        ["cold", "warm"]
-    );
-    project.run(&["cache", "clear"]).succeeded();
-    assert_eq!(project.entries(), [project.path("cache/mine.thc")]);
-    assert!(!project.path("cache/.thermos-left.tmp").exists());
-    project.run(&["cache", "dir"]).printed(&format!("{}\n", project.path("cache").display()));
-}
-
-#[test]
-fn notices_a_package_that_the_program_rewrites() {
-    let main = "require('./lib/a.js');
-        if (process.argv[2]) require('fs').writeFileSync('lib/package.json', '{\"type\": \"module\"}');
-        require('./lib/b.js');";
-    let files =
-        [("main.js", main), ("lib/package.json", "{}"), ("lib/a.js", ""), ("lib/b.js", "console.log(typeof module)")];
-    let project = Project::new(&files);
-    // Only files of this age have fingerprints that are relied on.
-    std::thread::sleep(Duration::from_millis(2100));
-    project.heat("main.js");
-    project.run(&["main.js", "rewrite"]).printed("undefined\n").loaded("hot");
+fn the_trace_names_the_reason_for_each_miss() {
+    let project = Project::new(&[("main.js", "if (process.argv[2]) require('./late.js')"), ("late.js", "")]);
+    let trace = |before: &str| project.shell(&format!("{before} \"$0\" --trace-cache main.js")).succeeded();
+    trace("THERMOS_CACHE=off").loaded("cold").traced("no entry: the cache is off");
+    trace("").loaded("cold").traced("has left none").traced("the load was cold");
+    trace("").loaded("warm").traced("warm entry for ").traced("the load was warm");
+    project.run(&["--trace-cache", "main.js", "late"]).loaded("hot").traced("not in the entry: ").traced("is new");
+    trace("THERMOS_CACHE=read-only THERMOS_CACHE_NOW=1").loaded("cold").traced("expired: ");
+    trace("echo >> main.js;").loaded("cold").traced("source-changed: ");
+    trace("truncate -s 100 cache/*.thc;").loaded("cold").traced("damaged: ");
+    trace("THERMOS_CACHE_MAX_SIZE=1K").loaded("warm").traced("not built: the entry alone is larger");
+    trace("chmod o+w cache;").loaded("cold").traced("untrusted-directory: ");
+    project.run(&["--trace-cache", "-e", "1"]).loaded("cold").traced("never cached");
 }

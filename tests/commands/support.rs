@@ -1,8 +1,10 @@
 //! A folder of files with a cache of its own, and the commands run in it.
 
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -16,6 +18,9 @@ pub const WORK: &str = "
     function total(n) { let sum = 0; for (let i = 0; i < n; i++) sum += new Point(i).twice(); return sum; }
     console.log(`${total(100)} ${/(b+)/.exec('abbc')[1]} ${total}`.slice(0, 25));";
 pub const WORK_PRINTS: &str = "9900 bb function total(n)\n";
+
+pub const BACKGROUND: &[(&str, &str)] = &[("THERMOS_CACHE", "background")];
+pub const READ_ONLY: &[(&str, &str)] = &[("THERMOS_CACHE", "read-only")];
 
 pub struct Project {
     folder: TempDir,
@@ -32,7 +37,21 @@ pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// Waits until the files written so far are old enough for their times to be relied on.
+pub fn let_files_settle() {
+    std::thread::sleep(Duration::from_millis(2100));
+}
+
+#[track_caller]
+pub fn eventually<T>(mut probe: impl FnMut() -> Option<T>) -> T {
+    (0..3000).find_map(|_| probe().or_else(|| (std::thread::sleep(Duration::from_millis(40)), None).1)).unwrap()
+}
+
 impl Project {
+    pub fn work() -> Project {
+        Project::new(&[("main.js", WORK)])
+    }
+
     pub fn new(files: &[(&str, &str)]) -> Project {
         let project = Project { folder: tempfile::tempdir().unwrap() };
         files.iter().for_each(|(name, text)| project.write(name, text));
@@ -63,8 +82,7 @@ impl Project {
     pub fn finish(&self, command: &mut Command) -> Outcome {
         let _ = fs::remove_file(self.path("report.json"));
         let output = command.output().unwrap();
-        let report =
-            fs::read(self.path("report.json")).map_or(Value::Null, |bytes| serde_json::from_slice(&bytes).unwrap());
+        let report = self.report();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         Outcome { code: output.status.code(), stdout, stderr, report }
     }
@@ -79,6 +97,30 @@ impl Project {
 
     pub fn compile(&self, arguments: &[&str]) -> Outcome {
         self.finish(&mut self.command(THERMOSC, arguments))
+    }
+
+    /// Runs a line of `sh`, in which `$0` is `thermos`.
+    pub fn shell(&self, line: &str) -> Outcome {
+        self.finish(&mut self.command("sh", &["-c", line, THERMOS]))
+    }
+
+    /// Starts a program in the background mode, and waits for it to print what [`WORK`] does.
+    pub fn start(&self, arguments: &[&str]) -> Child {
+        let mut command = self.command(THERMOS, arguments);
+        command.envs(BACKGROUND.iter().copied()).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let (mut child, mut line) = (command.spawn().unwrap(), [0; WORK_PRINTS.len()]);
+        child.stdout.as_mut().unwrap().read_exact(&mut line).unwrap();
+        assert_eq!(line, WORK_PRINTS.as_bytes());
+        child
+    }
+
+    pub fn report(&self) -> Value {
+        fs::read(self.path("report.json")).map_or(Value::Null, |bytes| serde_json::from_slice(&bytes).unwrap())
+    }
+
+    /// It changes when the only entry is built again.
+    pub fn entry_inode(&self) -> u64 {
+        std::os::unix::fs::MetadataExt::ino(&fs::metadata(&self.entries()[0]).unwrap())
     }
 
     /// Runs a script until it is hot.
@@ -121,6 +163,13 @@ impl Outcome {
     #[track_caller]
     pub fn rejected(self, reasons: &[&str]) -> Self {
         assert_eq!(self.report["rejected"], serde_json::json!(reasons));
+        self
+    }
+
+    /// One line of `--trace-cache` has this in it.
+    #[track_caller]
+    pub fn traced(self, text: &str) -> Self {
+        assert!(self.stderr.lines().any(|line| line.starts_with("[cache] ") && line.contains(text)), "{}", self.stderr);
         self
     }
 

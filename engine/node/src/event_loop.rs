@@ -69,14 +69,13 @@ impl Loop {
         Some(handle.callback)
     }
 
-    /// Waits for the next thing to do, or as long as `patience`, and gives the watchers that are ready.
-    fn poll(&self, patience: Option<Duration>) -> Vec<u64> {
+    /// Waits for the next thing to do, and gives the watchers that are ready.
+    fn poll(&self) -> Vec<u64> {
         let timeout = match self.timers.first() {
             _ if self.alive == 0 || !self.completions.is_empty() || !self.immediates.is_empty() => 0,
             Some((due, _)) => due.saturating_duration_since(Instant::now()).as_micros().div_ceil(1000) as i32,
             None => -1,
         };
-        let timeout = patience.map_or(timeout, |most| (timeout as u32).min(most.as_millis() as u32) as i32);
         let mut watched: Vec<_> =
             self.watchers.values().map(|&(fd, events)| libc::pollfd { fd, events, revents: 0 }).collect();
         if timeout != 0 || !watched.is_empty() {
@@ -147,26 +146,15 @@ pub(crate) fn is_alive(vm: &mut Vm) -> bool {
     state.alive > 0 || !state.completions.is_empty()
 }
 
-/// Polls, and tells the loader once if the program looks long-lived.
-fn wait(vm: &mut Vm) -> Vec<u64> {
-    const IDLE: Duration = Duration::from_secs(1);
-    const LONG_LIVED: Duration = Duration::from_secs(3);
-    let Some(linger) = vm.state::<host::Program>().linger else { return vm.state::<Loop>().poll(None) };
-    let (before, ready) = (Instant::now(), vm.state::<Loop>().poll(Some(IDLE)));
-    let program = vm.state::<host::Program>();
-    if before.elapsed() >= IDLE || program.started.is_some_and(|started| started.elapsed() >= LONG_LIVED) {
-        program.linger = None;
-        linger(vm);
-    }
-    ready
-}
-
-/// Turns until nothing keeps the loop alive.
-pub(crate) fn run(vm: &mut Vm) {
-    while is_alive(vm) {
+/// Turns until nothing keeps the loop alive, or until the caller has what it waits for.
+pub(crate) fn run(vm: &mut Vm, is_done: &dyn Fn(&mut Vm) -> bool) {
+    while is_alive(vm) && !is_done(vm) {
         let due = vm.state::<Loop>().timers.range(..=(Instant::now(), u64::MAX)).map(|&(_, id)| id).collect();
         fire(vm, due);
-        let ready = wait(vm);
+        if is_done(vm) {
+            return;
+        }
+        let ready = vm.state::<Loop>().poll();
         for _ in 0..vm.state::<Loop>().completions.len() {
             vm.state::<Loop>().completions.pop_front().into_iter().for_each(|call| call_stored(vm, call));
             drain(vm);

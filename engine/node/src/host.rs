@@ -45,10 +45,8 @@ pub struct Launch {
     pub expose_test262: bool,
     pub enable_source_maps: bool,
     pub store: Rc<dyn Store>,
-    /// Ends the process, once all output is written.
+    /// Ends the process, or the embedded runtime, once all output is written.
     pub exit: fn(&mut Vm, Ending) -> !,
-    /// Called at most once, when the program has waited or run for so long that it may never exit.
-    pub linger: fn(&mut Vm),
 }
 
 #[derive(Default)]
@@ -61,7 +59,12 @@ pub(crate) struct Program {
     pub(crate) is_awaiting: bool,
     /// An imported file that no package speaks for is then a module, and unhandled rejections are ignored.
     pub(crate) is_test262: bool,
-    pub(crate) linger: Option<fn(&mut Vm)>,
+    /// The process is another program's, which keeps its signals, its directory and its environment.
+    pub(crate) is_embedded: bool,
+    /// The entry is not the main module.
+    pub(crate) is_library: bool,
+    /// In an embedded runtime, what would be printed of an uncaught error.
+    pub(crate) last_words: Option<String>,
     is_exiting: bool,
     exit: Option<fn(&mut Vm, Ending) -> !>,
 }
@@ -88,6 +91,12 @@ pub(crate) fn end(vm: &mut Vm, ending: Ending) -> ! {
 
 /// Runs the program, and then [`Launch::exit`].
 pub fn run(vm: &mut Vm, launch: Launch) -> ! {
+    start(vm, launch);
+    finish(vm)
+}
+
+/// Runs the entry, and all that follows it before the event loop's first turn.
+pub(crate) fn start(vm: &mut Vm, launch: Launch) {
     let script = match (&launch.named, &launch.entry) {
         (Some(named), _) => {
             crate::path::resolve(vm, &[named.to_string_lossy()]).map_err(|pending| vm.catch(pending)).ok()
@@ -95,14 +104,10 @@ pub fn run(vm: &mut Vm, launch: Launch) -> ! {
         (None, Entry::File(file)) => Some(file.path.to_string_lossy().into_owned()),
         (None, Entry::Code(_)) => None,
     };
-    *vm.state::<Program>() = Program {
-        arguments: script.into_iter().chain(launch.arguments.iter().cloned()).collect(),
-        started: Some(Instant::now()),
-        is_test262: launch.expose_test262,
-        exit: Some(launch.exit),
-        linger: Some(launch.linger),
-        ..Program::default()
-    };
+    let program = vm.state::<Program>();
+    program.arguments = script.into_iter().chain(launch.arguments.iter().cloned()).collect();
+    (program.started, program.is_test262, program.exit) =
+        (Some(Instant::now()), launch.expose_test262, Some(launch.exit));
     modules::set_store(vm, launch.store.clone());
     vm.set_module_host(modules::es::HOST);
     crate::globals::define(vm);
@@ -112,8 +117,12 @@ pub fn run(vm: &mut Vm, launch: Launch) -> ! {
     let outcome = run_entry(vm, launch);
     handle_uncaught(vm, outcome);
     event_loop::drain(vm);
+}
+
+/// Runs the event loop to its end, and then [`Launch::exit`].
+pub fn finish(vm: &mut Vm) -> ! {
     loop {
-        event_loop::run(vm);
+        event_loop::run(vm, &|_| false);
         let code = vm.state::<Program>().exit_code.unwrap_or(0);
         let outcome = process::emit(vm, "beforeExit", &[code.into()]);
         handle_uncaught(vm, outcome);
@@ -201,6 +210,15 @@ fn print_error(line: &str) {
 }
 
 fn report(vm: &mut Vm, error: Value) {
+    let text = explain(vm, error);
+    match vm.state::<Program>() {
+        program if program.is_embedded => program.last_words = Some(text),
+        _ => print_error(&text),
+    }
+}
+
+/// The line that threw an error, and then the error with its stack.
+pub fn explain(vm: &mut Vm, error: Value) -> String {
     let captured = error.as_object().and_then(|error| vm.captured_stack(error));
     let thrown_at =
         captured.into_iter().flat_map(|captured| captured.frames).find_map(|frame| match frame.activation {
@@ -209,14 +227,16 @@ fn report(vm: &mut Vm, error: Value) {
             }
             _ => None,
         });
-    if let Some((function, position)) = thrown_at {
-        print_error(&vm.excerpt_at(&vm.source_of(function).clone(), position));
-    }
-    let Some(object) = error.as_object() else { return print_error(&format!("Uncaught {}", vm.describe(error))) };
+    let excerpt = thrown_at.map(|(function, position)| vm.excerpt_at(&vm.source_of(function).clone(), position) + "\n");
+    excerpt.unwrap_or_default() + &show(vm, error)
+}
+
+fn show(vm: &mut Vm, error: Value) -> String {
+    let Some(object) = error.as_object() else { return format!("Uncaught {}", vm.describe(error)) };
     if vm.named_slot(object, names::STACK).is_none() {
         let name = vm.constructor_name(object).unwrap_or("Object".into());
         if let Some(message) = vm.peek(object, names::MESSAGE) {
-            return print_error(&format!("{name}: {}", vm.describe(message)));
+            return format!("{name}: {}", vm.describe(message));
         }
     }
     // An error with no property of its own to show needs no inspector.
@@ -229,5 +249,5 @@ fn report(vm: &mut Vm, error: Value) {
         false => vm.get(object, names::STACK),
     };
     let shown = shown.map_err(|pending| vm.catch(pending)).ok().and_then(Value::as_string);
-    print_error(&if let Some(text) = shown { vm.rust_string(text) } else { vm.describe(error) });
+    if let Some(text) = shown { vm.rust_string(text) } else { vm.describe(error) }
 }

@@ -7,6 +7,7 @@ mod bindings;
 mod builtin;
 mod console;
 mod debug_print;
+pub mod embedded;
 mod encoding;
 mod errors;
 mod event_loop;

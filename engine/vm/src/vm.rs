@@ -22,7 +22,7 @@ use crate::{
     layout,
 };
 
-type FatalHook = Box<dyn FnOnce(&mut Vm)>;
+type FatalHook = Box<dyn FnOnce(&mut Vm, &str)>;
 
 /// What machine code reads and writes. The fields that it uses most come first, where their offsets fit a byte.
 #[repr(C)]
@@ -121,7 +121,7 @@ impl Vm {
     }
 
     /// Sets what to do before [`Vm::fatal`] ends the process. It must not allocate in the heap.
-    pub fn on_fatal(&mut self, action: impl FnOnce(&mut Vm) + 'static) {
+    pub fn on_fatal(&mut self, action: impl FnOnce(&mut Vm, &str) + 'static) {
         self.on_fatal = Some(Box::new(action));
     }
 
@@ -129,7 +129,7 @@ impl Vm {
     #[cold]
     pub fn fatal(&mut self, message: &str) -> ! {
         if let Some(action) = self.on_fatal.take() {
-            action(self);
+            action(self, message);
         }
         crate::tell!("FatalError: {message}");
         std::process::exit(1)

@@ -37,7 +37,7 @@ pub fn run(settings: &Settings) -> Result<ExitCode, String> {
             show!("{:#}", json!(folder.list(settings).iter().map(as_json).collect::<Vec<_>>()))
         }
         Command::List { json: false } => {
-            folder.list(settings).iter().for_each(|entry| show!("{}", as_line(entry, settings.now)))
+            folder.list(settings).iter().for_each(|entry| show!("{}", as_line(entry, settings.now())))
         }
         Command::Wait => folder.wait().map_err(about_folder)?,
         Command::Prune => folder.prune(settings).map(freed).map_err(about_folder)?,

@@ -31,7 +31,7 @@ pub fn run(settings: &Settings) -> Result<ExitCode, String> {
         return Err(format!("{} is damaged, in the section {section:?}", arguments.file.display()));
     }
     let contents = program.contents(settings);
-    let text = if arguments.json { format!("{:#}", json!(contents)) } else { as_text(contents, settings.now) };
+    let text = if arguments.json { format!("{:#}", json!(contents)) } else { as_text(contents, settings.now()) };
     thermos_vm::show!("{text}");
     Ok(ExitCode::SUCCESS)
 }

@@ -11,6 +11,7 @@ use rustix::termios::{self, OptionalActions, Termios};
 
 use crate::errors::{SYSTEM_ERRORS, identify};
 use crate::fs::borrow;
+use crate::host::{self, Ending, Program};
 use crate::support::*;
 
 fn checked(result: i32) -> io::Result<i32> {
@@ -35,7 +36,6 @@ fn connect(wanted: Value, count: usize) -> io::Result<(OwnedFd, Option<OwnedFd>)
 /// `spawn(file, argv, environment, directory, stdio, isDetached)`. In `stdio`, a number is a descriptor to share, true
 /// asks for a pipe, and false for nothing. It gives the process's number and the pipes, or a negative error number.
 fn spawn(vm: &mut Vm, _: Value, args: Args) -> JsResult {
-    crate::modules::note_change(vm);
     let mut command = std::process::Command::new(vm.to_rust_string(args.get(0))?);
     let (arguments, environment, stdio) =
         (vm.string_list(args.get(1))?, vm.string_list(args.get(2))?, vm.list_from_array_like(args.get(4))?);
@@ -73,6 +73,7 @@ fn reap(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     let Ok(Some((_, status))) = rustix::process::waitpid(child, rustix::process::WaitOptions::NOHANG) else {
         return DONE;
     };
+    crate::modules::note_contact(vm);
     let pair =
         [status.exit_status(), status.terminating_signal()].map(|number| number.map_or(Value::NULL, Value::from));
     Ok(vm.new_array(&pair).into())
@@ -106,16 +107,37 @@ fn open_signal_pipe(vm: &mut Vm, _: Value, _: Args) -> JsResult {
     Ok(reader.into_raw_fd().into())
 }
 
+/// The handlers that those of the program have replaced, by signal.
+#[derive(Default)]
+struct Replaced(rustc_hash::FxHashMap<i32, libc::sighandler_t>);
+
+impl External for Replaced {}
+
 /// `catchSignal(number, isWanted)`
 fn catch_signal(vm: &mut Vm, _: Value, args: Args) -> JsResult {
-    let signal = vm.to_int32(args.get(0))?;
-    let usual = if signal == libc::SIGPIPE { libc::SIG_IGN } else { libc::SIG_DFL };
-    let handler = if args.get(1).is_truthy() { note_signal as *const () as libc::sighandler_t } else { usual };
-    // SAFETY: the handler makes one system call, and leaves `errno` alone.
-    match unsafe { libc::signal(signal, handler) } {
-        libc::SIG_ERR => Err(vm.system_error(io::Error::last_os_error(), "uv_signal_start", &[])),
-        _ => DONE,
+    let (signal, is_wanted) = (vm.to_int32(args.get(0))?, args.get(1).is_truthy());
+    if vm.state::<Program>().is_embedded || is_wanted == vm.state::<Replaced>().0.contains_key(&signal) {
+        return DONE;
     }
+    let handler = vm.state::<Replaced>().0.remove(&signal).unwrap_or(note_signal as *const () as libc::sighandler_t);
+    // SAFETY: the handler is one that was there before, or makes one system call and leaves `errno` alone.
+    let before = match unsafe { libc::signal(signal, handler) } {
+        libc::SIG_ERR => return Err(vm.system_error(io::Error::last_os_error(), "uv_signal_start", &[])),
+        libc::SIG_IGN if signal != libc::SIGPIPE => libc::SIG_DFL,
+        before => before,
+    };
+    vm.state::<Replaced>().0.extend(is_wanted.then_some((signal, before)));
+    DONE
+}
+
+/// `kill(pid, signal)` gives zero or a negative error number.
+fn kill(vm: &mut Vm, _: Value, args: Args) -> JsResult {
+    let (process, signal) = (vm.to_int32(args.get(0))?, vm.to_int32(args.get(1))?);
+    if vm.state::<Program>().is_embedded && signal != 0 && [0, std::process::id() as i32].contains(&process) {
+        host::end(vm, Ending::Exit(signal.wrapping_add(128)))
+    }
+    // SAFETY: the call takes no pointer.
+    Ok(checked(unsafe { libc::kill(process, signal) }).unwrap_or_else(|error| -identify(&error).0).into())
 }
 
 /// The terminal that was put in raw mode, and its settings before that.
@@ -170,11 +192,7 @@ pub(crate) fn make(vm: &mut Vm) -> JsResult {
                 let watcher = checked(unsafe { libc::syscall(libc::SYS_pidfd_open, child, 0) } as i32);
                 watcher.map(Value::from).map_err(|error| vm.system_error(error, "pidfd_open", &[]))
             })
-            .export("kill", 2, |vm, _, args| {
-                let (process, signal) = (vm.to_int32(args.get(0))?, vm.to_int32(args.get(1))?);
-                // SAFETY: the call takes no pointer.
-                Ok(checked(unsafe { libc::kill(process, signal) }).unwrap_or_else(|error| -identify(&error).0).into())
-            })
+            .export("kill", 2, kill)
             .export("endWriting", 1, |vm, _, args| {
                 let socket = vm.to_int32(args.get(0))?;
                 // SAFETY: the call takes no pointer.

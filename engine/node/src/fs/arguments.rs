@@ -92,12 +92,7 @@ pub(super) trait OrThrow<T> {
 
 impl<T, E: Into<io::Error>> OrThrow<T> for Result<T, E> {
     fn or_throw(self, vm: &mut Vm, call: &str, paths: &[&Path]) -> JsResult<T> {
-        if !matches!(
-            call,
-            "open" | "read" | "stat" | "lstat" | "fstat" | "access" | "scandir" | "realpath" | "readlink"
-        ) {
-            crate::modules::note_change(vm);
-        }
+        crate::modules::note_contact(vm);
         self.map_err(|error| {
             let paths: Vec<_> = paths.iter().map(|path| path.as_os_str().as_encoded_bytes()).collect();
             vm.system_error(error, call, &paths)

@@ -32,9 +32,6 @@ fn open(vm: &mut Vm, path: Value, flags: Value, mode: Value, default: &str) -> J
     let path = path_argument(vm, path, "path")?;
     let (flags, mode) =
         (flags_argument(vm, flags, default)? | system::OFlags::CLOEXEC, mode_argument(vm, mode, 0o666)?);
-    if flags.intersects(system::OFlags::WRONLY | system::OFlags::RDWR) {
-        crate::modules::note_change(vm);
-    }
     retry_on_intr(|| system::open(&path, flags, mode)).or_throw(vm, "open", &[&path])
 }
 

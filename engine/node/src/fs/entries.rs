@@ -145,7 +145,9 @@ pub(super) const OPERATIONS: &[Operation] = &[
     ("rm", 2, remove),
     ("exists", 1, |vm, _, args| {
         let path = path_argument(vm, args.get(0), "path").map_err(|pending| vm.catch(pending));
-        Ok(path.is_ok_and(|path| system::access(path, system::Access::EXISTS).is_ok()).into())
+        let exists = path.is_ok_and(|path| system::access(path, system::Access::EXISTS).is_ok());
+        crate::modules::note_contact(vm);
+        Ok(exists.into())
     }),
     ("access", 2, |vm, _, args| {
         let access = system::Access::from_bits_truncate(vm.to_int32(args.get(1))? as _);

@@ -147,6 +147,7 @@ fn stat(vm: &mut Vm, args: Args, call: &str, flags: AtFlags) -> JsResult {
     let path = path_argument(vm, args.get(0), "path")?;
     let found = system::statx(system::CWD, &path, flags, WANTED);
     if matches!(found, Err(Errno::NOENT | Errno::NOTDIR)) && vm.member(args.get(1), "throwIfNoEntry")? == Value::FALSE {
+        crate::modules::note_contact(vm);
         return DONE;
     }
     let found = found.or_throw(vm, call, &[&path])?;

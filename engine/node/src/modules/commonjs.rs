@@ -232,7 +232,8 @@ pub(super) fn import(vm: &mut Vm, found: &Resolution, content: Content, is_main:
 }
 
 pub(super) fn run_main(vm: &mut Vm, found: &Resolution, content: Content) -> JsResult<()> {
-    import(vm, found, content, true).map(drop)
+    let is_main = !vm.state::<crate::host::Program>().is_library;
+    import(vm, found, content, is_main).map(drop)
 }
 
 /// `module.load(filename)`

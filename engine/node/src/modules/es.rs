@@ -323,7 +323,7 @@ pub(super) fn run_main(vm: &mut Vm, source: &Source) -> JsResult<()> {
         host::raise(vm, args.get(0), "unhandledRejection");
         ended(vm, this, args)
     }
-    vm.state::<Records>().main = Some(source.first);
+    vm.state::<Records>().main = (!vm.state::<Program>().is_library).then_some(source.first);
     let module = new_record(vm, source, "")?;
     vm.link_module(module)?;
     let evaluated = evaluate(vm, module)?;

@@ -27,8 +27,8 @@ pub fn set_store(vm: &mut Vm, store: Rc<dyn Store>) {
     vm.state::<SharedStore>().0 = Some(store);
 }
 
-pub(crate) fn note_change(vm: &mut Vm) {
-    store(vm).note_change();
+pub(crate) fn note_contact(vm: &mut Vm) {
+    store(vm).note_contact();
 }
 
 fn store(vm: &mut Vm) -> Rc<dyn Store> {
@@ -105,5 +105,18 @@ pub(crate) fn run_main(vm: &mut Vm, module: &Resolution) -> JsResult<()> {
     match load_file(vm, module)? {
         Content::Code(source) if source.goal != Goal::CommonJs => run_source(vm, &source),
         content => commonjs::run_main(vm, module, content),
+    }
+}
+
+/// What the module that [`run_main`] has run exports. For a classic script, that is the global object.
+pub(crate) fn exports_of_entry(vm: &mut Vm, module: &Resolution) -> JsResult {
+    let file = module.path.to_string_lossy();
+    match es::known_record(vm, &file) {
+        Some(record) => vm.module_namespace(record).map(Value::from),
+        None if module.format == Format::Script => Ok(vm.global().into()),
+        None => {
+            let class = crate::builtin::load(vm, "module")?;
+            ["_cache", &file, "exports"].into_iter().try_fold(class, |holder, name| vm.member(holder, name))
+        }
     }
 }

@@ -61,8 +61,8 @@ pub enum Kept {
 
 /// Every resolution and every read of a module goes through this, so that it sees all that a run depended on.
 pub trait Store {
-    /// The program may have changed any file.
-    fn note_change(&self) {}
+    /// The program has dealt with files or other processes, so it may have changed any file, or learnt of a change.
+    fn note_contact(&self) {}
 
     /// The answer to a request, if it is known and still holds.
     fn resolution(&self, request: Request) -> Option<Resolution>;

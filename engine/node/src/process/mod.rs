@@ -131,6 +131,9 @@ pub(crate) fn make(vm: &mut Vm) -> JsResult {
         .export("nextTick", 1, event_loop::next_tick)
         .export("cwd", 0, |vm, _, _| current_directory(vm).map(|directory| vm.string(&directory)))
         .export("chdir", 1, |vm, _, args| {
+            if vm.state::<Program>().is_embedded {
+                return Err(vm.type_error("process.chdir() is not supported in an embedded runtime"));
+            }
             let (from, to) = (current_directory(vm).unwrap_or_default(), vm.string_argument(args.get(0), "directory")?);
             std::env::set_current_dir(&to)
                 .map_err(|error| vm.system_error(error, "chdir", &[from.as_bytes(), to.as_bytes()]))?;
