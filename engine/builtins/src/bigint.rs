@@ -4,7 +4,7 @@
 
 use num_bigint::BigInt as Big;
 use num_traits::{FromPrimitive, Signed};
-use thermos_vm::bigint::{MAX_BITS, load_bigint};
+use thermos_vm::bigint::{MAX_BITS, load_bigint, small_bigint};
 use thermos_vm::{BigInt, Hint};
 
 use crate::support::*;
@@ -53,6 +53,12 @@ fn this_bigint(vm: &mut Vm, this: Value, args: Args) -> JsResult<BigInt> {
 fn truncate<const SIGNED: bool>(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     let (bits, bigint) =
         (vm.to_index(args.get(0), "value: not (convertible to) a safe integer")?, vm.to_bigint(args.get(1))?);
+    if let (Some(small), 1..=64) = (small_bigint(bigint), bits) {
+        let (raised, spare) = (small << (128 - bits), 128 - bits);
+        return Ok(vm
+            .new_small_bigint(if SIGNED { raised >> spare } else { (raised as u128 >> spare) as i128 })
+            .into());
+    }
     let big = load_bigint(bigint);
     if big.bits() < bits && (SIGNED || !big.is_negative()) {
         return Ok(bigint.into());

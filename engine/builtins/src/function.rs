@@ -92,6 +92,9 @@ pub fn call_with_array_like(vm: &mut Vm, function: Closure, this: Value, array_l
 fn bind(vm: &mut Vm, this: Value, args: Args) -> JsResult {
     let target = this.as_callable().ok_or_else(|| vm.type_error("Bind must be called on a function"))?;
     let bound = vm.new_bound_function(target, args.get(0), args.from(1))?.object();
+    if vm.shape_flags(target.object()).contains(ShapeFlags::LAZY_FUNCTION) && vm.bound_target(target).is_none() {
+        return Ok(bound.into());
+    }
     let mut length = 0.0;
     if vm.has_own_property(target.object(), names::LENGTH.into())? {
         let declared = vm.get(target.object(), names::LENGTH)?;

@@ -33,7 +33,12 @@ impl Flags {
         (!flags.contains(Flags::UNICODE | Flags::UNICODE_SETS)).then_some(flags)
     }
 
+    pub fn letters(self) -> impl Iterator<Item = u8> {
+        (0..LETTERS.len()).filter(move |bit| self.bits() >> bit & 1 == 1).map(|bit| LETTERS[bit])
+    }
+
     /// Whether the text is read as code points: `u` or `v`.
+    #[inline]
     pub fn either_unicode(self) -> bool {
         self.intersects(Flags::UNICODE | Flags::UNICODE_SETS)
     }
@@ -41,6 +46,6 @@ impl Flags {
 
 impl fmt::Display for Flags {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.iter().try_for_each(|flag| f.write_char(LETTERS[flag.bits().trailing_zeros() as usize].into()))
+        self.letters().try_for_each(|letter| f.write_char(letter.into()))
     }
 }

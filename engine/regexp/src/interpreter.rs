@@ -14,6 +14,7 @@ pub struct Interpreter<'a, U> {
 
 impl<U: Unit> Interpreter<'_, U> {
     /// Tries each position from `at` to `last`.
+    #[inline(never)]
     pub fn search(&mut self, mut at: usize, last: usize) -> Outcome {
         let (program, text) = (self.program, self.text);
         let (first, unicode) = (program.first(), program.flags().either_unicode());

@@ -76,6 +76,9 @@ unsafe extern "C" fn back_reference_in<U: Unit>(
 pub struct Matcher {
     registers: Vec<u32>,
     stack: Vec<Frame>,
+    /// The registers of the latest search that succeeded, and how many of them are for groups.
+    matched: Vec<u32>,
+    group_registers: usize,
 }
 
 impl Matcher {
@@ -86,7 +89,7 @@ impl Matcher {
     /// Searches from `start`, or tries only there if the pattern is sticky. Returns the start and end of each group.
     ///
     /// `code` must have been lowered from this program for this text's width. The text must be shorter than 2³¹ units.
-    #[inline]
+    #[inline(always)]
     pub fn find(
         &mut self,
         program: Program,
@@ -100,12 +103,22 @@ impl Matcher {
         };
         match outcome {
             Outcome::NoMatch => Ok(None),
-            Outcome::Match => Ok(Some(&self.registers[..program.capture_count() * 2])),
+            Outcome::Match => {
+                std::mem::swap(&mut self.registers, &mut self.matched);
+                self.group_registers = program.capture_count() * 2;
+                Ok(Some(self.last_groups()))
+            }
             Outcome::StackFull => Err(TooComplex),
         }
     }
 
-    #[inline]
+    /// The start and end of each group of the latest match, or [`UNSET`].
+    #[inline(always)]
+    pub fn last_groups(&self) -> &[u32] {
+        &self.matched[..self.group_registers]
+    }
+
+    #[inline(always)]
     fn search<U: Unit>(
         &mut self,
         program: Program,
@@ -139,17 +152,22 @@ impl Matcher {
         outcome
     }
 
-    #[inline]
+    #[inline(always)]
     fn reset_registers(&mut self, program: Program) {
-        let count = program.field(Field::RegisterCount) as usize;
+        const FEW: usize = 16;
+        let count = (program.field(Field::RegisterCount) as usize).max(FEW);
         if self.registers.len() < count {
             self.registers.resize(count, UNSET);
         }
-        self.registers[2..program.capture_count() * 2].fill(UNSET);
+        // A fixed number needs no call.
+        self.registers[..FEW].fill(UNSET);
+        if program.capture_count() * 2 > FEW {
+            self.registers[FEW..program.capture_count() * 2].fill(UNSET);
+        }
     }
 
     /// Machine code cannot grow its stack, so an attempt that fills it starts over with a larger one.
-    #[inline]
+    #[inline(always)]
     fn run<U: Unit>(
         &mut self,
         program: Program,

@@ -33,10 +33,12 @@ impl<'a> Program<'a> {
     /// Where the first instruction lies.
     pub const ENTRY: usize = Field::Names as usize + 1;
 
+    #[inline(always)]
     pub fn new(words: &'a [u32]) -> Self {
         Self(words)
     }
 
+    #[inline(always)]
     pub fn words(self) -> &'a [u32] {
         self.0
     }

@@ -101,8 +101,15 @@ impl Atoms {
     }
 
     /// Where the cells of the base rows start. The first 256 are the single characters, 32 bytes each.
+    #[inline(always)]
     pub(crate) fn base_address(&self) -> usize {
         self.base.cells.as_ptr() as usize
+    }
+
+    #[inline(always)]
+    pub fn character(&self, code: u8) -> JsString {
+        // SAFETY: see `base_address`.
+        unsafe { JsString::from_cell(Cell::at(self.base_address() + usize::from(code) * 32)) }
     }
 
     #[inline(always)]

@@ -14,30 +14,31 @@ pub fn load_bigint(bigint: BigInt) -> Big {
     Big::from_biguint(sign, BigUint::from_slice(bytemuck::cast_slice(bigint.digits())))
 }
 
-/// The value, if it has at most one digit.
+/// The value, if it fits.
 #[inline]
-fn small_bigint(bigint: BigInt) -> Option<i128> {
+pub fn small_bigint(bigint: BigInt) -> Option<i128> {
     let magnitude = match *bigint.digits() {
         [] => 0,
         [digit] => i128::from(digit),
+        [low, high] => i128::try_from(u128::from(high) << u64::BITS | u128::from(low)).ok()?,
         _ => return None,
     };
     Some(if bigint.is_negative() { -magnitude } else { magnitude })
 }
 
-/// The result for values of one digit, if it is sure to fit and is no error.
+/// The result, if it is sure to fit and is no error.
 #[inline]
 fn small_arithmetic(operation: Arithmetic, a: i128, b: i128) -> Option<i128> {
     match operation {
-        Arithmetic::Add => Some(a + b),
-        Arithmetic::Subtract => Some(a - b),
+        Arithmetic::Add => a.checked_add(b),
+        Arithmetic::Subtract => a.checked_sub(b),
         Arithmetic::Multiply => a.checked_mul(b),
         Arithmetic::Divide => a.checked_div(b),
         Arithmetic::Remainder => a.checked_rem(b),
         Arithmetic::BitAnd => Some(a & b),
         Arithmetic::BitOr => Some(a | b),
         Arithmetic::BitXor => Some(a ^ b),
-        Arithmetic::ShiftLeft => (0..63).contains(&b).then(|| a << b),
+        Arithmetic::ShiftLeft => (0..a.unsigned_abs().leading_zeros().into()).contains(&b).then(|| a << b),
         Arithmetic::ShiftRight => (0..128).contains(&b).then(|| a >> b),
         Arithmetic::Power | Arithmetic::ShiftRightUnsigned => None,
     }
@@ -93,12 +94,17 @@ impl Vm {
         self.bigint_from_digits(big.is_negative(), big.iter_u64_digits())
     }
 
+    #[inline]
     pub fn new_small_bigint(&mut self, value: i128) -> BigInt {
         let magnitude = value.unsigned_abs();
-        let count = (u128::BITS - magnitude.leading_zeros()).div_ceil(u64::BITS) as usize;
-        self.bigint_from_digits(value < 0, [magnitude as u64, (magnitude >> u64::BITS) as u64].into_iter().take(count))
+        match [magnitude as u64, (magnitude >> u64::BITS) as u64] {
+            [0, 0] => self.bigint_from_digits(false, [].into_iter()),
+            [low, 0] => self.bigint_from_digits(value < 0, [low].into_iter()),
+            both => self.bigint_from_digits(value < 0, both.into_iter()),
+        }
     }
 
+    #[inline(always)]
     fn bigint_from_digits(&mut self, is_negative: bool, digits: impl ExactSizeIterator<Item = u64>) -> BigInt {
         // SAFETY: the cell is fresh and large enough.
         unsafe { BigInt::initialize(self.allocate(BigInt::size_for(digits.len())), is_negative, digits) }

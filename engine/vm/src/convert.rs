@@ -31,8 +31,11 @@ pub fn parse_number(text: Text) -> f64 {
     if text.get(0).is_some_and(|first| !matches!(first as u8, b'0'..=b'9' | b'+' | b'-' | b'.' | b'I')) {
         return f64::NAN;
     }
-    let text = text.to_string();
-    match (text.as_str(), crate::bigint::split_radix(&text)) {
+    let text = match text {
+        Text::Latin1(bytes) => encoding_rs::mem::decode_latin1(bytes),
+        Text::Utf16(_) => text.to_string().into(),
+    };
+    match (&*text, crate::bigint::split_radix(&text)) {
         ("", _) => 0.0,
         ("Infinity" | "+Infinity", _) => f64::INFINITY,
         ("-Infinity", _) => f64::NEG_INFINITY,
@@ -128,11 +131,19 @@ impl Vm {
 
     #[inline]
     pub fn to_length(&mut self, value: Value) -> JsResult<u64> {
+        if let Some(int) = value.as_int() {
+            return Ok(int.max(0) as u64);
+        }
         Ok((self.to_integer(value)? as u64).min(MAX_SAFE_INTEGER))
     }
 
     /// ToIndex. `what` completes the message "Invalid ...", with the value in place of `{}`.
+    #[inline(always)]
     pub fn to_index(&mut self, value: Value, what: &str) -> JsResult<u64> {
+        if let Some(index @ 0..) = value.as_int() { Ok(index as u64) } else { self.other_to_index(value, what) }
+    }
+
+    fn other_to_index(&mut self, value: Value, what: &str) -> JsResult<u64> {
         let integer = self.to_integer(value)?;
         if (0.0..=MAX_SAFE_INTEGER as f64).contains(&integer) {
             return Ok(integer as u64);

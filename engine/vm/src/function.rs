@@ -43,15 +43,25 @@ impl Vm {
 
     fn materialize_function(&mut self, object: Object) {
         let function = Value::from(object).as_callable().expect("the kind is a function");
-        let (length, name) = if function.is_native() {
-            (u32::from(Target::of(function).length), self.native_name(function))
-        } else {
-            let header = self.function_header(function.function());
-            (header.length, self.atom_value(header.name))
-        };
+        let (length, name) = self.initial_length_and_name(function);
         let prototype = self.in_realm(self.realm_of(function), |vm| vm.default_prototype_property(function));
         let values = [length.into(), name, prototype.into()];
         self.give_function_properties(object, &values[..2 + usize::from(prototype.is_some())]);
+    }
+
+    /// A bound function is left without them only if its target was, and is not bound itself.
+    fn initial_length_and_name(&mut self, function: Closure) -> (u32, Value) {
+        if let Some(target) = self.bound_target(function).and_then(Value::as_callable) {
+            let bound = Storage::from_value(function.scope()).map_or(0, |record| record.length() - 2);
+            let (length, name) = self.initial_length_and_name(target);
+            let name = name.as_string().and_then(|name| self.concat(self.atoms.string(names::BOUND_PREFIX), name).ok());
+            (length.saturating_sub(bound as u32), name.unwrap_or(self.empty_string()).into())
+        } else if function.is_native() {
+            (Target::of(function).length.into(), self.native_name(function))
+        } else {
+            let header = self.function_header(function.function());
+            (header.length, self.atom_value(header.name))
+        }
     }
 
     /// Gives a function that has no properties yet its `length`, its `name` and, with a third value, its `prototype`.
@@ -191,12 +201,14 @@ impl Vm {
         shape
     }
 
-    /// <https://tc39.es/ecma262/#sec-boundfunctioncreate>. The caller gives it a `length` and a `name`.
+    /// <https://tc39.es/ecma262/#sec-boundfunctioncreate>. The caller gives it a `length` and a `name`, unless
+    /// they follow from the target's first ones.
     pub fn new_bound_function(&mut self, target: Closure, this: Value, arguments: &[Value]) -> JsResult<Closure> {
         let prototype = self.get_prototype_of(target.object())?;
         let record = self.new_storage(2 + arguments.len());
-        record.copy_from(&self.heap, 0, &[target.into(), this]);
-        record.copy_from(&self.heap, 2, arguments);
+        for (index, &value) in [target.into(), this].iter().chain(arguments).enumerate() {
+            record.set(&self.heap, index, value);
+        }
         let header = self.header_for(self.core.headers.function.shape(), prototype);
         let bound = self.allocate_native(header, 0, call_bound, record.into());
         let identity = Closure::pack_identity(FunctionId(Known::Bound as u32), bound.flags());

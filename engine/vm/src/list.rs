@@ -22,16 +22,19 @@ impl List {
         list
     }
 
-    #[inline]
+    #[inline(always)]
     fn reserve(&mut self, vm: &mut Vm, more: usize) -> Storage {
         match self.storage {
             Some(storage) if self.length + more <= storage.length() => storage,
-            _ => {
-                let grown = vm.new_storage_of_at_least((self.length + more).max(self.length * 2).max(7));
-                grown.copy_from(&vm.heap, 0, self);
-                *self.storage.insert(grown)
-            }
+            _ => self.grow(vm, more),
         }
+    }
+
+    #[inline(never)]
+    fn grow(&mut self, vm: &mut Vm, more: usize) -> Storage {
+        let grown = vm.new_storage_of_at_least((self.length + more).max(self.length * 2).max(7));
+        grown.copy_from(&vm.heap, 0, self);
+        *self.storage.insert(grown)
     }
 
     #[inline]

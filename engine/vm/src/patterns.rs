@@ -12,19 +12,22 @@ use thermos_regexp::{Flags, MachineCode, Matcher, Program};
 
 use crate::atoms::Atoms;
 use crate::{
-    Atom, Attributes, Fuse, Intrinsic, Job, JsResult, Location, Root, ShapeEntry, Slot, Text, Tier, Vm, names,
+    Atom, Attributes, Fuse, Intrinsic, Job, JsResult, List, Location, Root, ShapeEntry, Slot, Text, Tier, Vm, names,
 };
 
 /// Work, in searches and in characters passed, after which a pattern is compiled to machine code.
 const HOT: u32 = 100_000;
 const WORK_PER_SEARCH: u32 = 50;
 
+/// The named groups by ascending index. Each string has an atom.
+pub type GroupNames = Rc<[(JsString, usize)]>;
+
 pub struct Pattern {
     pub source: Atom,
     pub flags: Flags,
     pub program: Cow<'static, [u32]>,
-    /// The named groups by ascending index, if there are any.
-    pub group_names: Option<Rc<[(String, usize)]>>,
+    /// See [`Vm::group_names`].
+    group_names: Option<GroupNames>,
     /// For each width: the work that the interpreter has done.
     work: [u32; 2],
     stored: Option<u32>,
@@ -38,8 +41,6 @@ pub struct LastMatch {
     pub subject: Option<JsString>,
     /// `RegExp.input`, if it has been assigned since.
     pub input: Option<JsString>,
-    /// The start and end of each group, or [`thermos_regexp::UNSET`].
-    pub groups: Vec<u32>,
 }
 
 impl Pattern {
@@ -57,12 +58,16 @@ pub(crate) struct Patterns {
     matcher: Matcher,
     last: LastMatch,
     shape: Option<ShapeWord>,
+    /// Of an untouched RegExp of the first realm, once there has been one.
+    header: Header,
     result_shape: Option<ShapeWord>,
 }
 
 impl Patterns {
     pub(crate) fn trace(&self, marker: &mut Marker) {
         [self.last.subject, self.last.input].into_iter().flatten().for_each(|string| marker.mark(string));
+        let names = self.list.iter().flatten().filter_map(|pattern| pattern.group_names.as_deref());
+        names.flatten().for_each(|&(name, _)| marker.mark(name));
     }
 
     pub(crate) fn sweep(&mut self, atoms: &Atoms) {
@@ -72,6 +77,7 @@ impl Patterns {
         }
     }
 
+    #[inline(always)]
     fn get(&mut self, number: u32) -> &mut Pattern {
         self.list[number as usize].as_mut().expect("a RegExp keeps its pattern alive")
     }
@@ -102,6 +108,27 @@ impl Vm {
         self.patterns.get(number)
     }
 
+    /// `None` if the pattern has no named group.
+    #[inline]
+    pub fn group_names(&mut self, number: u32) -> Option<GroupNames> {
+        let pattern = self.patterns.get(number);
+        Program::new(&pattern.program).has_group_names().then_some(())?;
+        Some(pattern.group_names.clone().unwrap_or_else(|| self.intern_group_names(number)))
+    }
+
+    #[cold]
+    fn intern_group_names(&mut self, number: u32) -> GroupNames {
+        let (program, mut alive) = (self.patterns.get(number).program.clone(), List::default());
+        let intern = |(name, group)| {
+            let name = Text::with_str(name, |name| self.intern_text(name));
+            alive.push(self, self.atoms.string(name));
+            (self.atoms.string(name), group)
+        };
+        let names: GroupNames = Program::new(&program).group_names().map(intern).collect();
+        std::hint::black_box(&alive);
+        self.patterns.get(number).group_names.insert(names).clone()
+    }
+
     /// The shape of a RegExp that has no property but `lastIndex`.
     #[inline(always)]
     pub fn regexp_shape(&mut self) -> ShapeWord {
@@ -116,9 +143,26 @@ impl Vm {
     #[inline]
     pub fn untouched_regexp(&mut self, value: Value) -> Option<Object> {
         let regexp = value.as_kind(Kind::RegExp).filter(|_| self.is_intact(Fuse::RegExp))?;
-        let prototype = self.realm().built(Intrinsic::RegExpPrototype)?;
-        let header = Header::new(self.regexp_shape(), self.heap.compress(prototype.cell().address()));
-        (regexp.header() == header).then_some(regexp)
+        (regexp.header() == self.regexp_header()).then_some(regexp)
+    }
+
+    #[inline(always)]
+    fn regexp_header(&mut self) -> Header {
+        if self.realm_id().0 == 0 && self.patterns.header.0 != 0 {
+            self.patterns.header
+        } else {
+            self.find_regexp_header()
+        }
+    }
+
+    #[cold]
+    fn find_regexp_header(&mut self) -> Header {
+        let (prototype, shape) = (self.intrinsic(Intrinsic::RegExpPrototype), self.regexp_shape());
+        let header = self.header_for(shape, Some(prototype));
+        if self.realm_id().0 == 0 {
+            self.patterns.header = header;
+        }
+        header
     }
 
     /// Gives a fresh array the `index`, `input` and `groups` of a match.
@@ -141,6 +185,11 @@ impl Vm {
     pub fn new_regexp(&mut self, prototype: Object, source: JsString, flags: Flags) -> Object {
         let shape = self.regexp_shape();
         let header = self.header_for(shape, Some(prototype));
+        self.allocate_regexp(header, source, flags)
+    }
+
+    #[inline(always)]
+    fn allocate_regexp(&mut self, header: Header, source: JsString, flags: Flags) -> Object {
         let regexp = self.allocate_object(header);
         self.last_index_slot(regexp).store(self, Value::int(0));
         self.set_regexp_source(regexp, source, flags);
@@ -148,8 +197,8 @@ impl Vm {
     }
 
     pub(crate) fn regexp_literal(&mut self, source: Atom, flags: u8) -> Object {
-        let prototype = self.intrinsic(Intrinsic::RegExpPrototype);
-        let regexp = self.new_regexp(prototype, self.atoms.string(source), Flags::from_bits_retain(flags));
+        let header = self.regexp_header();
+        let regexp = self.allocate_regexp(header, self.atoms.string(source), Flags::from_bits_retain(flags));
         if let Some(&number) = self.patterns.numbers.get(&(source, flags)) {
             self.note_pattern(regexp, number);
         }
@@ -180,11 +229,13 @@ impl Vm {
     }
 
     /// The number of the RegExp's pattern. It throws a SyntaxError if that is not valid.
-    #[inline]
+    #[inline(always)]
     pub fn regexp_pattern(&mut self, regexp: Object) -> JsResult<u32> {
-        if let Some(number) = (regexp.field(1).bits() as u32 >> 8).checked_sub(1) {
-            return Ok(number);
-        }
+        (regexp.field(1).bits() as u32 >> 8).checked_sub(1).map_or_else(|| self.look_up_pattern(regexp), Ok)
+    }
+
+    #[inline(never)]
+    fn look_up_pattern(&mut self, regexp: Object) -> JsResult<u32> {
         let (source, flags) = (regexp.field(0).as_string().expect("a RegExp has a source"), Self::regexp_flags(regexp));
         let source = self.intern(source);
         let number = self.compile_pattern(source, flags)?;
@@ -212,14 +263,11 @@ impl Vm {
             patterns.list.push(None);
             patterns.list.len() as u32 - 1
         });
-        let view = Program::new(&program);
-        let group_names =
-            view.has_group_names().then(|| view.group_names().map(|(name, group)| (name.to_owned(), group)).collect());
         let pattern = Pattern {
             source,
             flags,
             program,
-            group_names,
+            group_names: None,
             work: [0; 2],
             stored,
             code: [None; 2],
@@ -231,7 +279,7 @@ impl Vm {
     }
 
     /// Searches from `start`, or tries only there if the pattern is sticky. A match becomes the [`Vm::last_match`].
-    #[inline]
+    #[inline(never)]
     pub fn find_match(&mut self, number: u32, subject: JsString, start: usize) -> JsResult<bool> {
         let text = self.text(subject);
         let wide = matches!(text, Text::Utf16(_));
@@ -247,13 +295,8 @@ impl Vm {
             let work = &mut pattern.work[usize::from(wide)];
             *work = work.saturating_add(WORK_PER_SEARCH + end.saturating_sub(start) as u32);
         }
-        if let Some(groups) = found {
-            let last = &mut self.patterns.last;
-            (last.subject, last.input) = (Some(subject), None);
-            match (groups, &mut last.groups[..]) {
-                (&[start, end], [old_start, old_end]) => (*old_start, *old_end) = (start, end),
-                _ => groups.clone_into(&mut last.groups),
-            }
+        if found.is_some() {
+            self.patterns.last = LastMatch { subject: Some(subject), input: None };
         }
         Ok(found.is_some())
     }
@@ -263,6 +306,13 @@ impl Vm {
         &mut self.patterns.last
     }
 
+    /// The start and end of each group of the last match, or [`thermos_regexp::UNSET`].
+    #[inline(always)]
+    pub fn last_groups(&self) -> &[u32] {
+        self.patterns.matcher.last_groups()
+    }
+
+    #[inline(never)]
     fn pattern_code(&mut self, number: u32, wide: bool) -> Option<MachineCode> {
         let (may_compile, width) = (self.options.max_tier > Tier::Interpreter, usize::from(wide));
         let pattern = self.patterns.get(number);

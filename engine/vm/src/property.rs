@@ -113,6 +113,17 @@ impl Descriptor {
         self.value.is_some() || self.writable.is_some()
     }
 
+    /// Those of a property that this defines where there was none.
+    #[inline]
+    pub(crate) fn initial_attributes(&self) -> Attributes {
+        let mut attributes = Attributes::empty();
+        attributes.set(Attributes::WRITABLE, self.writable == Some(true));
+        attributes.set(Attributes::ENUMERABLE, self.enumerable == Some(true));
+        attributes.set(Attributes::CONFIGURABLE, self.configurable == Some(true));
+        attributes.set(Attributes::ACCESSOR, self.is_accessor());
+        attributes
+    }
+
     /// The property that results from defining this over `current`, or `None` if that is not allowed.
     ///
     /// <https://tc39.es/ecma262/#sec-validateandapplypropertydescriptor>
@@ -214,6 +225,9 @@ impl Vm {
         // What `list[list.length - 1]` asks of an empty list.
         if value == Value::int(-1) {
             return Ok(Key::Name(crate::names::MINUS_ONE));
+        }
+        if value.is_undefined() {
+            return Ok(Key::Name(crate::names::UNDEFINED));
         }
         let primitive = self.to_primitive(value, Hint::String)?;
         if let Some(symbol) = primitive.as_symbol() {

@@ -18,6 +18,8 @@ const FIRST_NUMBER: u32 = 256;
 const MAX_NUMBER: u32 = (1 << 24) - 1;
 /// Longer lists of properties are searched through a hash index.
 const SCAN_LIMIT: usize = 32;
+/// Making that index takes about as long as this many scans.
+const SCANS_BEFORE_INDEX: u32 = 24;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -124,6 +126,7 @@ impl Shape {
         ShapeFlags::from_bits_retain(self.flags)
     }
 
+    #[inline]
     pub fn root(&self) -> Root {
         let (kind, origin) = (Kind::ALL[usize::from(self.kind)], FunctionId(self.origin));
         Root { kind, flags: self.flags(), inline_capacity: self.inline_capacity as u8, origin }
@@ -159,6 +162,16 @@ struct State {
     in_use: bool,
     pinned: bool,
     marked: bool,
+    /// Most shapes have one child at most, which then needs no place among the transitions.
+    first_child: u32,
+    has_more_children: bool,
+}
+
+/// Positions by name, for a long list.
+#[derive(Default)]
+struct ListIndex {
+    scans: u32,
+    positions: FxHashMap<Atom, u16>,
 }
 
 pub struct Shapes {
@@ -170,10 +183,9 @@ pub struct Shapes {
     /// Numbered after the stored entries.
     lists: Vec<Vec<ShapeEntry>>,
     free_lists: Vec<u32>,
-    /// Positions by name, for long lists, made at the first search.
-    list_indexes: FxHashMap<u32, FxHashMap<Atom, u16>>,
+    list_indexes: FxHashMap<u32, ListIndex>,
     transitions: FxHashMap<(u32, u32), u32>,
-    /// Keys and what they found, so that a common one costs a single line of the cache.
+    /// Keys and what they found, or zero, so that a common one costs a single line of the cache.
     recent: Box<[Cell<Found>; RECENT]>,
 }
 
@@ -266,9 +278,17 @@ impl Shapes {
     fn find_indexed(&mut self, shape: ShapeWord, name: Atom) -> Option<(usize, Attributes)> {
         let mut indexes = std::mem::take(&mut self.list_indexes);
         let (index, entries) = (indexes.entry(self.get(shape).list).or_default(), self.entries(shape));
-        let unindexed = entries.iter().enumerate().skip(index.len());
-        index.extend(unindexed.map(|(position, entry)| (entry.name(), position as u16)));
-        let position = index.get(&name).map(|&position| usize::from(position));
+        let position = if index.scans < SCANS_BEFORE_INDEX {
+            index.scans += 1;
+            // With no early exit, a chunk is compared in vectors.
+            let has_name = |chunk: &[ShapeEntry]| chunk.iter().fold(false, |any, entry| any | (entry.name() == name));
+            let chunk = entries.chunks(SCAN_LIMIT).position(has_name);
+            chunk.and_then(|chunk| (chunk * SCAN_LIMIT..).find(|&position| entries[position].name() == name))
+        } else {
+            let unindexed = entries.iter().enumerate().skip(index.positions.len());
+            index.positions.extend(unindexed.map(|(position, entry)| (entry.name(), position as u16)));
+            index.positions.get(&name).map(|&position| usize::from(position))
+        };
         let found = position.and_then(|position| Some((position, entries.get(position)?.attributes())));
         self.list_indexes = indexes;
         found
@@ -277,16 +297,28 @@ impl Shapes {
     #[inline]
     fn lookup(&self, key: (u32, u32)) -> Option<u32> {
         let recent = &self.recent[hash_key(key) as usize % RECENT];
-        match recent.get() {
-            (known, number @ 1..) if known == key => Some(number),
-            _ => self.search(key).inspect(|&number| recent.set((key, number))),
+        if recent.get().0 != key {
+            recent.set((key, self.search(key).unwrap_or(0)));
         }
+        Some(recent.get().1).filter(|&number| number != 0)
+    }
+
+    /// `None` for a stored shape, and for what a root has in place of a parent.
+    fn state_index(&self, number: u32) -> Option<usize> {
+        Some(number.wrapping_sub(self.first_own()) as usize).filter(|&index| index < self.states.len())
     }
 
     #[inline(never)]
     fn search(&self, key: (u32, u32)) -> Option<u32> {
         let matches = |number| (self.row(number).parent, self.row(number).last) == key;
-        probe(&self.stored.index, hash_key(key), matches).or_else(|| self.transitions.get(&key).copied())
+        let other = || self.transitions.get(&key).copied();
+        match self.state_index(key.0).map(|parent| self.states[parent]) {
+            Some(State { first_child: child @ 1.., .. }) if matches(child) => Some(child),
+            Some(parent) => parent.has_more_children.then(other)?,
+            // Objects mostly grow as they did in training, which numbered their shapes in turn.
+            None if key.0 + 1 < self.first_own() && matches(key.0 + 1) => Some(key.0 + 1),
+            None => probe(&self.stored.index, hash_key(key), matches).or_else(other),
+        }
     }
 
     fn insert(&mut self, row: Shape) -> u32 {
@@ -298,13 +330,21 @@ impl Shapes {
         assert!(number <= MAX_NUMBER, "callers check `is_crowded`");
         let index = (number - self.first_own()) as usize;
         (self.rows[index], self.states[index]) = (row, State { in_use: true, ..State::default() });
-        self.transitions.insert((row.parent, row.last), number);
+        let key = (row.parent, row.last);
+        self.recent[hash_key(key) as usize % RECENT].set((key, number));
+        match self.state_index(row.parent).map(|parent| &mut self.states[parent]) {
+            Some(parent) if parent.first_child == 0 => parent.first_child = number,
+            parent => {
+                parent.into_iter().for_each(|parent| parent.has_more_children = true);
+                self.transitions.insert(key, number);
+            }
+        }
         number
     }
 
     /// Numbers are running out, so objects that grow should become dictionaries.
     pub(crate) fn is_crowded(&self) -> bool {
-        self.transitions.len() > MAX_NUMBER as usize / 2
+        self.rows.len() - self.free.len() > MAX_NUMBER as usize / 2
     }
 
     /// The shape with no properties. Roots are never collected.
@@ -438,8 +478,12 @@ impl Shapes {
             let (row, state) = (self.rows[index], self.states[index]);
             self.states[index] = State { in_use: state.marked, marked: false, ..state };
             if state.in_use && !state.marked {
-                self.transitions.remove(&(row.parent, row.last));
-                self.free.push(self.first_own() + index as u32);
+                let number = self.first_own() + index as u32;
+                match self.state_index(row.parent).map(|parent| &mut self.states[parent].first_child) {
+                    Some(first_child) if *first_child == number => *first_child = 0,
+                    _ => _ = self.transitions.remove(&(row.parent, row.last)),
+                }
+                self.free.push(number);
             } else if let Some(list) = self.own_list(row.list).filter(|_| state.marked && row.count > 0) {
                 longest[list] = row.count().max(longest[list]);
             }

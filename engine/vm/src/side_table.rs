@@ -1,8 +1,9 @@
 //! Rust data that belongs to an object or to the VM. Cells are plain data, so whatever needs dropping lives here.
 
 use std::any::{Any, TypeId};
+use std::hash::BuildHasher;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use thermos_heap::{Marker, Object, Value};
 
 use crate::Vm;
@@ -28,11 +29,20 @@ pub trait External: Any {
 pub(crate) struct SideTable {
     attached: Vec<Option<(Object, Box<dyn External>)>>,
     free: Vec<u32>,
-    /// There are so few that a scan is quicker than hashing.
     states: Vec<(TypeId, Box<dyn External>)>,
+    /// Positions in `states`, by a hash of the type that is worked out at compile time.
+    hints: [u8; 32],
 }
 
 impl SideTable {
+    #[inline(never)]
+    fn position_of(&mut self, id: TypeId, make: fn() -> Box<dyn External>) -> usize {
+        self.states.iter().position(|state| state.0 == id).unwrap_or_else(|| {
+            self.states.push((id, make()));
+            self.states.len() - 1
+        })
+    }
+
     /// Marks what the live entries hold. `drain` follows the marks, and must show each new cell to its callback.
     pub(crate) fn trace(
         &self,
@@ -114,12 +124,14 @@ impl Vm {
     /// The VM's one `T`, which is made at its first use and is a root.
     #[inline]
     pub fn state<T: External + Default>(&mut self) -> &mut T {
-        let states = &mut self.side_table.states;
-        let index = states.iter().position(|(id, _)| *id == TypeId::of::<T>()).unwrap_or_else(|| {
-            states.push((TypeId::of::<T>(), Box::new(T::default())));
-            states.len() - 1
-        });
+        let (table, id) = (&mut self.side_table, TypeId::of::<T>());
+        let hint = FxBuildHasher.hash_one(id) as usize % table.hints.len();
+        let mut index = usize::from(table.hints[hint]);
+        if table.states.get(index).is_none_or(|state| state.0 != id) {
+            index = table.position_of(id, || Box::new(T::default()));
+            table.hints[hint] = index as u8;
+        }
         // SAFETY: each state is stored beside the id of its own type.
-        unsafe { &mut *(&raw mut *states[index].1).cast::<T>() }
+        unsafe { &mut *(&raw mut *table.states[index].1).cast::<T>() }
     }
 }

@@ -242,8 +242,21 @@ impl Table {
         table
     }
 
+    /// A table with the same entries, for another owner.
+    pub fn duplicate(self, vm: &mut Vm) -> Table {
+        if self.removed() > 0 {
+            return self.copy(vm);
+        }
+        let size = self.count(VALUES_END) + self.count(CAPACITY) * size_of::<u32>();
+        let cell = vm.allocate(size);
+        // SAFETY: the cell is fresh and as large as this one, and a table holds no address of its own parts.
+        unsafe { (cell.address() as *mut u8).copy_from_nonoverlapping(self.0.address() as *const u8, size) };
+        Table(cell).set_reads(0);
+        Table(cell)
+    }
+
     /// A table with the same entries, no gaps, and room for more.
-    pub fn copy(self, vm: &mut Vm) -> Table {
+    fn copy(self, vm: &mut Vm) -> Table {
         let table = Table::new(vm, self.len() + self.len() / 2 + 1);
         for (_, entry) in self.entries() {
             table.append(&vm.heap, entry.key, entry.hash, entry.value, entry.attributes());

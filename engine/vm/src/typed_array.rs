@@ -266,6 +266,25 @@ impl View {
         self.element_type().encode(vm, value).map(|bits| self.store(index, bits))
     }
 
+    /// Stores `values` from `start` on for as long as they are numbers that fit, and says how many that was.
+    pub fn store_numbers(self, vm: &mut Vm, start: usize, values: &[Value]) -> usize {
+        fn store<const SIZE: usize>(bytes: &mut [u8], values: &[Value], element: ElementType) -> usize {
+            let wraps = !element.is_float() && element != ElementType::Uint8Clamped;
+            let store_one = |(place, value): (&mut [u8; SIZE], &Value)| {
+                let bits = match value.as_int() {
+                    Some(int) if wraps => int as u64,
+                    _ => element.encode_number(value.as_number()?),
+                };
+                place.copy_from_slice(&bits.to_le_bytes()[..SIZE]);
+                Some(())
+            };
+            bytes.as_chunks_mut().0.iter_mut().zip(values).map_while(store_one).count()
+        }
+        let element = self.element_type();
+        let bytes = self.bytes_mut(vm).get_mut(start << element.shift()..).filter(|_| !element.is_bigint());
+        [store::<1>, store::<2>, store::<4>, store::<8>][element.shift()](bytes.unwrap_or_default(), values, element)
+    }
+
     /// [`View::set`] for a number that needs no conversion and an index that is valid. Says whether it did it.
     #[inline]
     pub fn set_quickly(self, index: usize, value: Value) -> bool {
@@ -293,7 +312,10 @@ impl Vm {
         let buffer =
             Buffer::from_value(self.new_object_of(kind, Some(prototype)).into()).expect("the kind is a buffer");
         buffer.0.set_field(&self.heap, Buffer::MAX_LENGTH, max_length.map_or(Value::UNDEFINED, Value::from));
-        buffer.resize(self, length).map(|()| buffer)
+        let bytes = self.new_bytes(length)?;
+        buffer.0.set_field(&self.heap, Buffer::BYTES, bytes);
+        buffer.0.set_field(&self.heap, Buffer::LENGTH, length);
+        Ok(buffer)
     }
 
     /// `new ArrayBuffer(length)`

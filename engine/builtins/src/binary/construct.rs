@@ -34,7 +34,7 @@ fn construct(vm: &mut Vm, _: Value, args: Args) -> JsResult {
         let copy = create(vm, length as u64)?;
         copy_converting(vm, original, copy, 0).map(|()| copy)?
     } else if source.is_object() {
-        collect(vm, source, create, |_, value, _| Ok(value))?
+        collect(vm, source, create, None)?
     } else {
         create(vm, length)?
     };
@@ -89,12 +89,22 @@ pub fn copy_converting(vm: &mut Vm, source: View, target: View, start: usize) ->
     })
 }
 
+/// Copies the first `length` elements to `start` and on.
+pub fn copy_array_like(vm: &mut Vm, source: Object, length: u64, target: View, start: usize) -> JsResult<()> {
+    let dense = vm.live_elements(source);
+    let stored = target.store_numbers(vm, start, &dense[..dense.len().min(length as usize)]);
+    (stored as u64..length).try_for_each(|index| {
+        let value = vm.get_index(source, index)?;
+        target.set(vm, start + index as usize, value)
+    })
+}
+
 /// Fills what `create` makes from an iterable or an array-like.
 fn collect(
     vm: &mut Vm,
     source: Value,
     create: impl FnOnce(&mut Vm, u64) -> JsResult<View>,
-    map: impl Fn(&mut Vm, Value, u64) -> JsResult,
+    mapper: Option<(Closure, Value)>,
 ) -> JsResult<View> {
     let values = if let Some(array) = vm.iterable_array(source) {
         crate::array::copy::without_holes(vm, array)
@@ -109,8 +119,9 @@ fn collect(
     };
     let length = vm.length_of(values)?;
     let array = create(vm, length)?;
+    let Some((mapper, this)) = mapper else { return copy_array_like(vm, values, length, array, 0).map(|()| array) };
     for index in 0..length {
-        let value = vm.get_index(values, index).and_then(|value| map(vm, value, index))?;
+        let value = vm.get_index(values, index).and_then(|value| vm.call(mapper, this, &[value, index.into()]))?;
         array.set(vm, index as usize, value)?;
     }
     Ok(array)
@@ -141,11 +152,8 @@ fn require_constructor(vm: &mut Vm, class: Value) -> JsResult<()> {
 
 pub fn from(vm: &mut Vm, this: Value, args: Args) -> JsResult {
     require_constructor(vm, this)?;
-    let mapper = crate::array::optional_mapper(vm, args)?;
-    let map = |vm: &mut Vm, value, index: u64| {
-        mapper.map_or(Ok(value), |mapper| vm.call(mapper, args.get(2), &[value, index.into()]))
-    };
-    Ok(collect(vm, args.get(0), |vm, length| create_by(vm, args, this, &[length.into()]), map)?.object().into())
+    let mapper = crate::array::optional_mapper(vm, args)?.map(|mapper| (mapper, args.get(2)));
+    Ok(collect(vm, args.get(0), |vm, length| create_by(vm, args, this, &[length.into()]), mapper)?.object().into())
 }
 
 pub fn of(vm: &mut Vm, this: Value, args: Args) -> JsResult {

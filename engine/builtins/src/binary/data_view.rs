@@ -65,7 +65,7 @@ fn this_view(vm: &mut Vm, this: Value, args: Args) -> JsResult<View> {
     receiver(vm, this, args, Kind::DataView, "DataView").map(|_| View::from_value(this).expect("it is a DataView"))
 }
 
-#[inline]
+#[inline(always)]
 fn byte_range(vm: &mut Vm, view: View, args: Args, offset: u64, element_type: ElementType) -> JsResult<Range<usize>> {
     let range = offset as usize..offset as usize + element_type.size();
     if range.end <= valid_length(vm, view, args)? {
@@ -81,6 +81,7 @@ fn in_byte_order(bits: u64, element_type: ElementType, little_endian: Value) -> 
     if little_endian.is_truthy() { bits } else { bits.swap_bytes() >> (64 - 8 * element_type.size()) }
 }
 
+#[inline(always)]
 fn get(vm: &mut Vm, this: Value, args: Args, element_type: ElementType) -> JsResult {
     let (view, offset) = (this_view(vm, this, args)?, vm.to_index(args.get(0), "DataView offset")?);
     let (range, mut bytes) = (byte_range(vm, view, args, offset, element_type)?, [0; 8]);
@@ -88,6 +89,7 @@ fn get(vm: &mut Vm, this: Value, args: Args, element_type: ElementType) -> JsRes
     Ok(element_type.decode(vm, in_byte_order(u64::from_le_bytes(bytes), element_type, args.get(1))))
 }
 
+#[inline(always)]
 fn set(vm: &mut Vm, this: Value, args: Args, element_type: ElementType) -> JsResult {
     let (view, offset) = (this_view(vm, this, args)?, vm.to_index(args.get(0), "DataView offset")?);
     let bits = in_byte_order(element_type.encode(vm, args.get(1))?, element_type, args.get(2));

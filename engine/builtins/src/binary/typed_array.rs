@@ -152,10 +152,7 @@ fn set(vm: &mut Vm, this: Value, args: Args) -> JsResult {
     }
     match View::typed_array(source) {
         Some(source) => copy_converting(vm, source, target, offset as usize)?,
-        None => (0..length).try_for_each(|index| {
-            let value = vm.get_index(source, index)?;
-            target.set(vm, offset as usize + index as usize, value)
-        })?,
+        None => construct::copy_array_like(vm, source, length, target, offset as usize)?,
     }
     Ok(Value::UNDEFINED)
 }

@@ -56,7 +56,7 @@ fn construct(vm: &mut Vm, args: Args, kind: Kind, prototype: Intrinsic) -> JsRes
 /// Gives an empty collection the entries of another.
 fn copy_entries(vm: &mut Vm, original: Object, copy: Object) {
     if let Some(table) = Vm::collection_table(original).filter(|table| !table.is_empty()) {
-        let table = table.copy(vm);
+        let table = table.duplicate(vm);
         copy.set_field(&vm.heap, 0, table);
     }
 }

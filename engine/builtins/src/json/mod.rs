@@ -1,6 +1,7 @@
 //! `JSON`.
 
 mod error;
+mod key_tree;
 mod parse;
 mod revive;
 mod scan;

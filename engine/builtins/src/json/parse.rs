@@ -1,20 +1,18 @@
 //! Parses JSON in a loop, so that nesting needs no native stack.
-//!
-//! Objects in the same role mostly have the same names. So each is compared with the last one that was found under the
-//! same name, and takes its shape without a lookup if they agree.
 
 use smallvec::SmallVec;
 use thermos_vm::{Attributes, JsResult, JsString, Key, Kind, List, Object, Root, StringBuilder, Text, Value, Vm};
 
 use super::error::{Problem, message};
+use super::key_tree::{KeyTree, Path};
 use super::revive::Records;
 use super::scan::Unit;
 
-const MODELS: usize = 64;
 /// Integers with up to this many digits are exact in a double.
 const EXACT_DIGITS: usize = 15;
 
 pub(super) fn parse(vm: &mut Vm, source: JsString, records: Option<&mut Records>) -> JsResult {
+    vm.state::<KeyTree>().make_room();
     let text = vm.text(source);
     let result = match text {
         Text::Latin1(units) => Parser::new(vm, units, records).document(),
@@ -31,8 +29,10 @@ struct Open {
     /// Where its own start in the lists of values and keys.
     values: usize,
     keys: usize,
-    /// Which model it is compared with. An array passes this on to its elements.
-    role: usize,
+    /// The names of an object so far.
+    path: Path,
+    /// The path that ends in the name that it is found under. An array passes this on to its elements.
+    role: Path,
 }
 
 struct Parser<'a, U> {
@@ -42,7 +42,6 @@ struct Parser<'a, U> {
     values: List,
     /// Strings that have atoms, and numbers for indices.
     keys: List,
-    models: [Option<Object>; MODELS],
     scratch: StringBuilder,
     records: Option<&'a mut Records>,
 }
@@ -59,7 +58,7 @@ pub(super) fn key_of(value: Value) -> Key {
 impl<'a, U: Unit> Parser<'a, U> {
     fn new(vm: &'a mut Vm, units: &'a [U], records: Option<&'a mut Records>) -> Self {
         let (values, keys, scratch) = Default::default();
-        Self { vm, units, at: 0, values, keys, models: [None; MODELS], scratch, records }
+        Self { vm, units, at: 0, values, keys, scratch, records }
     }
 
     /// The next unit, or zero at the end and for any that is above 255.
@@ -98,7 +97,7 @@ impl<'a, U: Unit> Parser<'a, U> {
     }
 
     fn document(&mut self) -> Parsed<Value> {
-        let (mut stack, mut role) = (SmallVec::<[Open; 16]>::new(), 0);
+        let (mut stack, mut role) = (SmallVec::<[Open; 16]>::new(), Path::EMPTY);
         loop {
             let (token, start) = (self.token(), self.at);
             let mut value = match token {
@@ -109,13 +108,13 @@ impl<'a, U: Unit> Parser<'a, U> {
                 b'n' => self.word(b"null", Value::NULL)?,
                 b'[' | b'{' => {
                     self.at += 1;
-                    let open =
-                        Open { is_object: token == b'{', values: self.values.len(), keys: self.keys.len(), role };
+                    let (values, keys) = (self.values.len(), self.keys.len());
+                    let mut open = Open { is_object: token == b'{', values, keys, path: Path::EMPTY, role };
                     if self.eat_token(if open.is_object { b'}' } else { b']' }) {
                         if open.is_object { self.vm.new_object() } else { self.vm.new_array(&[]) }.into()
                     } else {
                         if open.is_object {
-                            role = self.key(&open, "Expected property name or '}'")?;
+                            role = self.key(&mut open, "Expected property name or '}'")?;
                         }
                         stack.push(open);
                         continue;
@@ -127,7 +126,7 @@ impl<'a, U: Unit> Parser<'a, U> {
                 records.add_leaf(self.vm, value, start..self.at);
             }
             loop {
-                let Some(open) = stack.last() else {
+                let Some(open) = stack.last_mut() else {
                     self.token();
                     return if self.at == self.units.len() { Ok(value) } else { Err((self.at, Problem::Trailing)) };
                 };
@@ -151,26 +150,50 @@ impl<'a, U: Unit> Parser<'a, U> {
     }
 
     /// Reads a name and its colon. Returns the role of the value that follows.
-    #[inline]
-    fn key(&mut self, open: &Open, expected: &'static str) -> Parsed<usize> {
+    #[inline(always)]
+    fn key(&mut self, open: &mut Open, expected: &'static str) -> Parsed<Path> {
         if self.token() != b'"' {
             return self.fail(expected);
         }
-        let plain = self.string()?;
-        let (text, vm) = (plain.unwrap_or(self.scratch.text()), &mut *self.vm);
-        let position = self.keys.len() - open.keys;
-        let predicted =
-            self.models[open.role].and_then(|model| vm.shapes.entries(model.shape()).get(position).copied());
-        let key = match predicted.map(|entry| entry.name()) {
-            Some(name) if vm.text(vm.atoms.string(name)) == text => Key::Name(name),
-            _ => vm.text_key(text),
+        let tree = self.vm.state::<KeyTree>();
+        let predicted = if open.path == Path::EMPTY { tree.node(open.role).inner } else { tree.node(open.path).next };
+        let key = match tree.node(predicted).name.filter(|&name| self.eat_name(name)) {
+            Some(name) => {
+                open.path = predicted;
+                name.into()
+            }
+            None => self.unpredicted_key(open)?,
         };
-        let (value, role) = match key {
-            Key::Name(name) => (vm.atoms.string(name).into(), name.0 as usize % MODELS),
-            Key::Index(index) => (Value::from(index), (open.role + 1) % MODELS),
+        self.keys.push(self.vm, key);
+        if self.eat_token(b':') { Ok(open.path) } else { self.fail("Expected ':' after property name") }
+    }
+
+    /// Passes a string from its opening quote, if it is `name` with no escape.
+    #[inline(always)]
+    fn eat_name(&mut self, name: JsString) -> bool {
+        let end = self.at + 1 + name.len();
+        let is_quoted = self.units.get(end).is_some_and(|&unit| unit.into() == u16::from(b'"'));
+        if !is_quoted || U::text(&self.units[self.at + 1..end]) != self.vm.text(name) {
+            return false;
+        }
+        self.at = end + 1;
+        true
+    }
+
+    #[inline(never)]
+    fn unpredicted_key(&mut self, open: &mut Open) -> Parsed<Value> {
+        let (plain, parent) = (self.string()?, std::mem::replace(&mut open.path, Path::UNKNOWN));
+        let atom = match self.vm.text_key(plain.unwrap_or(self.scratch.text())) {
+            Key::Name(atom) => atom,
+            Key::Index(index) => return Ok(index.into()),
         };
-        self.keys.push(self.vm, value);
-        if self.eat_token(b':') { Ok(role) } else { self.fail("Expected ':' after property name") }
+        let (name, tree) = (self.vm.atoms.string(atom), self.vm.state::<KeyTree>());
+        if plain.is_some() {
+            open.path = tree.child(parent, atom, name);
+            *if parent == Path::EMPTY { &mut tree.node(open.role).inner } else { &mut tree.node(parent).next } =
+                open.path;
+        }
+        Ok(name.into())
     }
 
     fn close(&mut self, open: &Open) -> Parsed<Object> {
@@ -191,19 +214,15 @@ impl<'a, U: Unit> Parser<'a, U> {
     #[inline]
     fn object(&mut self, open: &Open) -> Object {
         let (vm, keys, values) = (&mut *self.vm, &self.keys[open.keys..], &self.values[open.values..]);
-        if let Some(shape) = self.models[open.role].map(Object::shape)
-            && let entries = vm.shapes.entries(shape)
-            && entries.len() == keys.len()
-            && entries.iter().zip(keys).all(|(entry, &key)| Key::Name(entry.name()) == key_of(key))
-        {
+        if let Some(shape) = vm.state::<KeyTree>().node(open.path).shape {
             return vm.new_literal(shape, values);
         }
         let root = vm.shapes.root(Root::new(Kind::Object, keys.len()));
         let object = vm.new_literal(root, &[]);
         keys.iter().zip(values).for_each(|(&key, &value)| vm.put(object, key_of(key), value, Attributes::DATA));
-        // A dictionary, an index or a repeated name leaves the shape with fewer.
-        if vm.shapes.get(object.shape()).count() == keys.len() {
-            self.models[open.role] = Some(object);
+        // A dictionary or a repeated name leaves the shape with fewer.
+        if open.path != Path::UNKNOWN && vm.shapes.get(object.shape()).count() == keys.len() {
+            vm.state::<KeyTree>().node(open.path).shape = Some(object.shape());
         }
         object
     }

@@ -1,5 +1,7 @@
 //! Finds the characters of a JSON string that are not simply copied.
 
+use std::arch::x86_64::*;
+
 use thermos_vm::Text;
 
 /// A code unit of either width.
@@ -15,26 +17,35 @@ fn is_special(unit: u16) -> bool {
     matches!(unit, ..0x20 | 0x22 | 0x5c | 0xd800..0xe000)
 }
 
+/// `special` gives a mask of the bytes that belong to special units, for sixteen bytes at a time.
+#[inline(always)]
+fn count_plain<U: Unit, const LANES: usize>(units: &[U], special: impl Fn(__m128i) -> i32) -> usize {
+    const { assert!(size_of::<[U; LANES]>() == size_of::<__m128i>()) };
+    let (vectors, rest) = units.as_chunks::<LANES>();
+    for (index, vector) in vectors.iter().enumerate() {
+        // SAFETY: the chunk has the size of a vector.
+        let found = special(unsafe { _mm_loadu_si128(vector.as_ptr().cast()) });
+        if found != 0 {
+            return index * LANES + found.trailing_zeros() as usize / size_of::<U>();
+        }
+    }
+    vectors.len() * LANES + rest.iter().take_while(|&&unit| !is_special(unit.into())).count()
+}
+
 impl Unit for u8 {
     #[inline(always)]
     fn text(units: &[u8]) -> Text<'_> {
         Text::Latin1(units)
     }
 
-    #[inline]
+    #[inline(always)]
     fn plain_length(units: &[u8]) -> usize {
-        const ONES: u64 = u64::MAX / 255;
-        // Sets the top bit of the first byte that is below `limit`, and of no byte before it.
-        let below = |word: u64, limit: u64| word.wrapping_sub(ONES * limit) & !word & (ONES << 7);
-        let (words, rest) = units.as_chunks::<8>();
-        for (index, &word) in words.iter().enumerate() {
-            let word = u64::from_le_bytes(word);
-            let found = below(word, 0x20) | below(word ^ (ONES * 0x22), 1) | below(word ^ (ONES * 0x5c), 1);
-            if found != 0 {
-                return index * 8 + found.trailing_zeros() as usize / 8;
-            }
-        }
-        words.len() * 8 + rest.iter().take_while(|&&byte| !is_special(byte.into())).count()
+        // SAFETY: every x86-64 processor has SSE2.
+        count_plain::<u8, 16>(units, |bytes| unsafe {
+            let is = |bytes, byte: u8| _mm_cmpeq_epi8(bytes, _mm_set1_epi8(byte as i8));
+            let controls = is(_mm_and_si128(bytes, _mm_set1_epi8(!0x1f)), 0);
+            _mm_movemask_epi8(_mm_or_si128(controls, _mm_or_si128(is(bytes, b'"'), is(bytes, b'\\'))))
+        })
     }
 }
 
@@ -44,8 +55,15 @@ impl Unit for u16 {
         Text::Utf16(units)
     }
 
-    #[inline]
+    #[inline(always)]
     fn plain_length(units: &[u16]) -> usize {
-        units.iter().position(|&unit| is_special(unit)).unwrap_or(units.len())
+        // SAFETY: every x86-64 processor has SSE2.
+        count_plain::<u16, 8>(units, |units| unsafe {
+            let is = |mask: i16, unit: u16| {
+                _mm_cmpeq_epi16(_mm_and_si128(units, _mm_set1_epi16(mask)), _mm_set1_epi16(unit as i16))
+            };
+            let ranges = _mm_or_si128(is(!0x1f, 0), is(!0x7ff, 0xd800));
+            _mm_movemask_epi8(_mm_or_si128(ranges, _mm_or_si128(is(!0, 0x22), is(!0, 0x5c))))
+        })
     }
 }

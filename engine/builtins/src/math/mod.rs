@@ -102,11 +102,19 @@ fn imul(vm: &mut Vm, _: Value, args: Args) -> JsResult {
 
 /// A half goes up.
 fn round(number: f64) -> f64 {
+    // Here the sum is exact enough, and a cast is quicker than the call that `ceil` is.
+    if (0.5..f64::from(i32::MAX)).contains(&number) {
+        return f64::from((number + 0.5) as i32);
+    }
     let above = number.ceil();
     if above - 0.5 > number { above - 1.0 } else { above }
 }
 
 fn extreme<const MAX: bool>(vm: &mut Vm, _: Value, args: Args) -> JsResult {
+    if !args.is_empty() && args.iter().all(|value| value.is_int()) {
+        let ints = args.iter().map(|value| value.bits() as i32);
+        return Ok(if MAX { ints.fold(i32::MIN, i32::max) } else { ints.fold(i32::MAX, i32::min) }.into());
+    }
     let mut best = if MAX { f64::NEG_INFINITY } else { f64::INFINITY };
     for &value in args.iter() {
         let number = vm.to_number(value)?;

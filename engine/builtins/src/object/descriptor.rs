@@ -1,22 +1,43 @@
 //! Property descriptors to and from objects.
 
+use thermos_vm::{External, ShapeWord};
+
 use crate::support::*;
 
 /// The names of a descriptor's fields, in the order in which they are read.
 const FIELDS: [Atom; 6] =
     [names::ENUMERABLE, names::CONFIGURABLE, names::VALUE, names::WRITABLE, names::GET, names::SET];
 
+/// All are pinned.
+#[derive(Default)]
+struct DescriptorShapes {
+    /// Of the descriptors of data and of accessors.
+    complete: [Option<ShapeWord>; 2],
+    /// One of `Object.prototype` that has none of the fields.
+    harmless_parent: ShapeWord,
+}
+
+impl External for DescriptorShapes {}
+
+#[inline]
+fn lends_no_field(vm: &mut Vm, parent: Object) -> bool {
+    let shape = parent.shape();
+    if vm.state::<DescriptorShapes>().harmless_parent == shape {
+        return true;
+    }
+    if vm.dictionary(parent).is_some() || vm.shapes.entries(shape).iter().any(|entry| FIELDS.contains(&entry.name())) {
+        return false;
+    }
+    vm.state::<DescriptorShapes>().harmless_parent = vm.shapes.pin(shape);
+    true
+}
+
 /// The fields of a literal that inherits none, in one pass over its shape. `None` if reading them could be observed.
 #[inline]
 fn plain_fields(vm: &mut Vm, object: Object) -> Option<[Option<Value>; 6]> {
-    let (shape, parent) = (vm.shapes.get(object.shape()), object.prototype(&vm.heap)?);
+    let (shape, parent) = (*vm.shapes.get(object.shape()), object.prototype(&vm.heap)?);
     let is_literal = object.kind() == Kind::Object && shape.flags().is_empty() && shape.count() <= FIELDS.len();
-    let inherits_field = || vm.shapes.entries(parent.shape()).iter().any(|entry| FIELDS.contains(&entry.name()));
-    if !is_literal
-        || !vm.is_intrinsic(parent, Intrinsic::ObjectPrototype)
-        || vm.dictionary(parent).is_some()
-        || inherits_field()
-    {
+    if !is_literal || !vm.is_intrinsic(parent, Intrinsic::ObjectPrototype) || !lends_no_field(vm, parent) {
         return None;
     }
     let mut fields = [None; 6];
@@ -77,7 +98,17 @@ pub fn from_descriptor(vm: &mut Vm, descriptor: &Descriptor) -> Object {
 }
 
 pub fn from_property(vm: &mut Vm, property: Property) -> Object {
-    from_descriptor(vm, &property.into())
+    let (names, [first, second]) = match property.is_accessor() {
+        false => ([names::VALUE, names::WRITABLE], [property.value, property.is_writable().into()]),
+        true => ([names::GET, names::SET], [property.getter(), property.setter()]),
+    };
+    let variant = usize::from(property.is_accessor());
+    let shape = vm.state::<DescriptorShapes>().complete[variant].unwrap_or_else(|| {
+        let shape = vm.literal_shape(&[names[0], names[1], names::ENUMERABLE, names::CONFIGURABLE]);
+        vm.shapes.pin(shape);
+        *vm.state::<DescriptorShapes>().complete[variant].insert(shape)
+    });
+    vm.new_literal(shape, &[first, second, property.is_enumerable().into(), property.is_configurable().into()])
 }
 
 /// The descriptor of an own property, or undefined.

@@ -11,7 +11,7 @@ pub enum Wanted {
     Symbols,
 }
 
-pub fn estimate_count(vm: &Vm, object: Object) -> usize {
+fn estimate_count(vm: &Vm, object: Object) -> usize {
     let named = vm.dictionary(object).map_or(vm.shapes.get(object.shape()).count(), |table| table.len());
     named + object.array_length().map_or(0, |_| vm.dense_elements(object).len())
 }
@@ -70,6 +70,30 @@ fn push_names(vm: &mut Vm, object: Object, wanted: Wanted, keys: Object) {
     }
 }
 
+/// `Object.values` or `Object.entries`.
+pub fn list_enumerable(vm: &mut Vm, value: Value, part: Part) -> JsResult {
+    let object = vm.to_object(value)?;
+    if let Some(names) = vm.plain_names(object) {
+        let (row, mut entries) = (*vm.shapes.get(object.shape()), vm.dictionary(object).map(|table| table.entries()));
+        let item = |vm: &mut Vm, position: usize| {
+            let value = match entries.as_mut().and_then(Iterator::next) {
+                Some((_, entry)) => entry.value,
+                None => vm.slot_at(object, row.location(position), Attributes::DATA).value(),
+            };
+            part.select(vm, names.get(position), value)
+        };
+        return Ok(vm.new_array_of(names.length(), item).into());
+    }
+    let result = vm.new_array_with_room(estimate_count(vm, object));
+    for_each_enumerable(vm, object, false, |vm, key, value| {
+        let key = if part == Part::Values { Value::UNDEFINED } else { vm.key_value(key) };
+        let item = part.select(vm, key, value);
+        vm.push_element(result, item);
+        Ok(())
+    })?;
+    Ok(result.into())
+}
+
 /// Shows `visit` each key that the object has now, with its value, if it is own and enumerable when its turn comes.
 #[inline]
 pub fn for_each_enumerable(
@@ -78,6 +102,18 @@ pub fn for_each_enumerable(
     with_symbols: bool,
     mut visit: impl FnMut(&mut Vm, Key, Value) -> JsResult<()>,
 ) -> JsResult<()> {
+    if let Some(names) = vm.plain_names(object) {
+        let (shape, row) = (object.shape(), *vm.shapes.get(object.shape()));
+        for (position, &name) in names.values().iter().enumerate() {
+            let key = vm.to_key(name)?;
+            let value = match object.shape() == shape && position < row.count() {
+                true => Some(vm.slot_at(object, row.location(position), Attributes::DATA).value()),
+                false => enumerable_value(vm, object, key)?,
+            };
+            value.map_or(Ok(()), |value| visit(vm, key, value))?;
+        }
+        return Ok(());
+    }
     if has_only_names(vm, object) && !vm.shape_flags(object).contains(ShapeFlags::DICTIONARY) {
         let shape = object.shape();
         if visit_shape(vm, object, shape, false, &mut visit)? && with_symbols {

@@ -7,8 +7,8 @@ pub mod enumerate;
 pub mod prototype;
 
 use descriptor::{from_property, to_descriptor};
-use enumerate::for_each_enumerable;
 pub(crate) use enumerate::{Wanted, key_array};
+use enumerate::{for_each_enumerable, list_enumerable};
 use thermos_vm::Integrity;
 
 use crate::support::*;
@@ -152,18 +152,6 @@ fn set_prototype_of(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     let prototype = to_prototype(vm, args.get(1))?;
     args.get(0).as_object().map_or(Ok(()), |object| prototype::set_or_throw(vm, object, prototype))?;
     Ok(args.get(0))
-}
-
-fn list_enumerable(vm: &mut Vm, value: Value, part: Part) -> JsResult {
-    let object = vm.to_object(value)?;
-    let result = vm.new_array_with_room(enumerate::estimate_count(vm, object));
-    for_each_enumerable(vm, object, false, |vm, key, value| {
-        let key = if part == Part::Values { Value::UNDEFINED } else { vm.key_value(key) };
-        let item = part.select(vm, key, value);
-        vm.push_element(result, item);
-        Ok(())
-    })?;
-    Ok(result.into())
 }
 
 fn from_entries(vm: &mut Vm, _: Value, args: Args) -> JsResult {

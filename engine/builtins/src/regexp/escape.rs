@@ -26,6 +26,9 @@ pub(super) fn escape(vm: &mut Vm, _: Value, args: Args) -> JsResult {
 /// <https://tc39.es/ecma262/#sec-escaperegexppattern>
 pub(super) fn escape_pattern(vm: &mut Vm, source: JsString) -> JsResult<JsString> {
     let (text, mut out) = (vm.text(source), StringBuilder::default());
+    if matches!(text, Text::Latin1(bytes) if memchr::memchr3(b'/', b'\n', b'\r', bytes).is_none()) {
+        return Ok(source);
+    }
     let (mut copied, mut in_class, mut escaped) = (0, false, false);
     for (index, unit) in text.units().enumerate() {
         let after_backslash = std::mem::take(&mut escaped);

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
 use thermos_regexp::{Flags, UNSET};
 use thermos_vm::{Args, Attributes, JsResult, JsString, Kind, Object, Value, Vm, names};
 
@@ -74,7 +73,7 @@ pub(super) fn find(vm: &mut Vm, regexp: Object, subject: JsString) -> JsResult<b
         (vm.regexp_pattern(regexp)?, Vm::regexp_flags(regexp).intersects(Flags::GLOBAL | Flags::STICKY));
     let found = vm.find_match(pattern, subject, if moves { index } else { 0 })?;
     if moves {
-        let end = if found { vm.last_match().groups[1] } else { 0 };
+        let end = if found { vm.last_groups()[1] } else { 0 };
         set_last_index(vm, regexp, end as usize)?;
     }
     Ok(found)
@@ -91,7 +90,7 @@ pub(super) fn find_all(
     set_last_index(vm, regexp, 0)?;
     let (pattern, flags, mut index) = (vm.regexp_pattern(regexp)?, Vm::regexp_flags(regexp), 0);
     while vm.find_match(pattern, subject, index)? {
-        let found = whole(&vm.last_match().groups);
+        let found = whole(vm.last_groups());
         index = if found.is_empty() { advance(vm.text(subject), found.end, flags) } else { found.end };
         visit(vm)?;
     }
@@ -135,13 +134,13 @@ pub(super) fn group_value(vm: &mut Vm, subject: JsString, range: Option<Range<us
 }
 
 /// The `groups` object, given a value for each group. Of the groups that share a name, at most one is set.
-pub(super) fn named_groups(vm: &mut Vm, names: Option<&[(String, usize)]>, values: &[Value]) -> Value {
+pub(super) fn named_groups(vm: &mut Vm, names: Option<&[(JsString, usize)]>, values: &[Value]) -> Value {
     let Some(names) = names else { return Value::UNDEFINED };
     let object = vm.new_object_of(Kind::Object, None);
-    for (name, group) in names {
-        let key = vm.key(name);
-        if !values[*group].is_undefined() || vm.own_slot(object, key).is_none() {
-            vm.put(object, key, values[*group], Attributes::DATA);
+    for &(name, group) in names {
+        let key = vm.string_key(name);
+        if !values[group].is_undefined() || vm.own_slot(object, key).is_none() {
+            vm.put(object, key, values[group], Attributes::DATA);
         }
     }
     object.into()
@@ -150,18 +149,9 @@ pub(super) fn named_groups(vm: &mut Vm, names: Option<&[(String, usize)]>, value
 /// An array of what `make` gives for each group of the last match, and the `groups` object for it.
 #[inline]
 fn group_array(vm: &mut Vm, pattern: u32, make: impl Fn(&mut Vm, Option<Range<usize>>) -> Value) -> (Object, Value) {
-    let count = vm.last_match().groups.len() / 2;
-    let array = vm.new_array_with_room(count);
-    vm.resize_array(array, count);
-    for group in 0..count {
-        let range = group_range(&vm.last_match().groups, group);
-        let value = make(vm, range);
-        vm.set_dense_element(array, group, value);
-    }
-    let Some(names) = vm.pattern(pattern).group_names.clone() else { return (array, Value::UNDEFINED) };
-    // The array keeps these alive.
-    let values = SmallVec::<[Value; 16]>::from_slice(vm.dense_elements(array));
-    (array, named_groups(vm, Some(&names), &values))
+    let array = vm.new_array_of(vm.last_groups().len() / 2, |vm, group| make(vm, group_range(vm.last_groups(), group)));
+    let Some(names) = vm.group_names(pattern) else { return (array, Value::UNDEFINED) };
+    (array, named_groups(vm, Some(&names), vm.live_elements(array)))
 }
 
 /// <https://tc39.es/ecma262/#sec-regexpbuiltinexec>
@@ -170,7 +160,7 @@ fn builtin_exec(vm: &mut Vm, regexp: Object, subject: JsString) -> JsResult<Opti
     if !find(vm, regexp, subject)? {
         return Ok(None);
     }
-    let (pattern, index) = (vm.regexp_pattern(regexp)?, vm.last_match().groups[0]);
+    let (pattern, index) = (vm.regexp_pattern(regexp)?, vm.last_groups()[0]);
     let (result, groups) = group_array(vm, pattern, |vm, range| group_value(vm, subject, range));
     vm.make_match_result(result, [index.into(), subject.into(), groups]);
     if Vm::regexp_flags(regexp).contains(Flags::HAS_INDICES) {

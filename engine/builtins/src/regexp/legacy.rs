@@ -51,8 +51,7 @@ fn group<const GROUP: usize>(vm: &mut Vm, this: Value, _: Args) -> JsResult {
 /// The part of the last subject that `select` picks, given the groups and its length.
 fn part(vm: &mut Vm, this: Value, select: fn(&[u32], usize) -> Option<Range<usize>>) -> JsResult {
     check_receiver(vm, this)?;
-    let last = vm.last_match();
-    Ok(match last.subject.and_then(|subject| Some((subject, select(&last.groups, subject.len())?))) {
+    Ok(match vm.last_match().subject.and_then(|subject| Some((subject, select(vm.last_groups(), subject.len())?))) {
         Some((subject, range)) => vm.substring(subject, range).into(),
         None => vm.empty_string().into(),
     })

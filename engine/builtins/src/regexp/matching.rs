@@ -23,7 +23,7 @@ pub(crate) fn regexp_match(vm: &mut Vm, this: Value, subject: Value) -> JsResult
     };
     if quick {
         find_all(vm, regexp, subject, |vm| {
-            let range = whole(&vm.last_match().groups);
+            let range = whole(vm.last_groups());
             let matched = vm.substring(subject, range);
             add(vm, matched);
             Ok(())
@@ -44,7 +44,7 @@ pub(crate) fn regexp_search(vm: &mut Vm, this: Value, subject: Value) -> JsResul
     let subject = vm.to_string(subject)?;
     if is_quick(vm, regexp) {
         let pattern = vm.regexp_pattern(regexp)?;
-        return Ok(if vm.find_match(pattern, subject, 0)? { vm.last_match().groups[0].into() } else { Value::int(-1) });
+        return Ok(if vm.find_match(pattern, subject, 0)? { vm.last_groups()[0].into() } else { Value::int(-1) });
     }
     let swap_last_index = |vm: &mut Vm, wanted: Value| {
         let current = vm.get(regexp, names::LAST_INDEX)?;

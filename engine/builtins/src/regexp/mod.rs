@@ -11,6 +11,7 @@ mod split;
 
 pub(crate) use matching::{build_iterator_prototype, regexp_match, regexp_search};
 pub(crate) use replace::regexp_replace;
+use smallvec::SmallVec;
 pub(crate) use split::regexp_split;
 use thermos_regexp::Flags;
 use thermos_vm::{Args, Intrinsic, JsResult, JsString, Kind, Object, StringBuilder, Text, Value, Vm, names};
@@ -69,7 +70,7 @@ fn parse_flags(vm: &mut Vm, letters: Value, inherited: Flags) -> JsResult<Flags>
     }
     let letters = vm.to_string(letters)?;
     let letters = vm.text(letters);
-    Flags::parse(&letters.units().take(FLAG_NAMES.len() + 1).collect::<Vec<u16>>())
+    Flags::parse(&letters.units().take(FLAG_NAMES.len() + 1).collect::<SmallVec<[u16; 16]>>())
         .ok_or_else(|| vm.syntax_error(&format!("Invalid flags supplied to RegExp constructor '{letters}'")))
 }
 
@@ -162,7 +163,7 @@ fn flags(vm: &mut Vm, this: Value, _: Args) -> JsResult {
         let receiver = vm.describe(this);
         return Err(vm.type_error(&format!("RegExp.prototype.flags getter called on non-object {receiver}")));
     };
-    Ok(vm.new_string(&flags.to_string()).into())
+    Ok(vm.string_from(Text::Latin1(&flags.letters().collect::<SmallVec<[u8; 8]>>())).into())
 }
 
 /// ToString of the `flags` property, and the flags among its letters.

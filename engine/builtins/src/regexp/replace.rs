@@ -58,10 +58,10 @@ fn replace_quickly(vm: &mut Vm, regexp: Object, subject: JsString, replacement: 
     let mut visit = |vm: &mut Vm| {
         match replacement {
             Replacement::Plain(string) => {
-                let range = whole(&vm.last_match().groups);
+                let range = whole(vm.last_groups());
                 splicer.replace_plainly(vm, range, string);
             }
-            _ => found.extend_from_slice(&vm.last_match().groups),
+            _ => found.extend_from_slice(vm.last_groups()),
         }
         Ok(())
     };
@@ -71,8 +71,8 @@ fn replace_quickly(vm: &mut Vm, regexp: Object, subject: JsString, replacement: 
         visit(vm)?;
     }
     if !found.is_empty() {
-        let (pattern, width) = (vm.regexp_pattern(regexp)?, vm.last_match().groups.len());
-        let (names, mut values) = (vm.pattern(pattern).group_names.clone(), List::default());
+        let (pattern, width) = (vm.regexp_pattern(regexp)?, vm.last_groups().len());
+        let (names, mut values) = (vm.group_names(pattern), List::default());
         for groups in found.chunks_exact(width) {
             if let (Replacement::Template(template), None) = (replacement, &names) {
                 let text = vm.text(subject);

@@ -58,7 +58,7 @@ fn split_quickly(vm: &mut Vm, regexp: Object, subject: JsString, pieces: &mut Pi
     }
     let (mut from, mut at) = (0, 0);
     while at < subject.len() && !pieces.is_full() && vm.find_match(pattern, subject, at)? {
-        let found = whole(&vm.last_match().groups);
+        let found = whole(vm.last_groups());
         if found.start == subject.len() {
             break;
         }
@@ -68,8 +68,8 @@ fn split_quickly(vm: &mut Vm, regexp: Object, subject: JsString, pieces: &mut Pi
         }
         pieces.push_part(vm, subject, from..found.start);
         (from, at) = (found.end, found.end);
-        for group in 1..vm.last_match().groups.len() / 2 {
-            let range = group_range(&vm.last_match().groups, group);
+        for group in 1..vm.last_groups().len() / 2 {
+            let range = group_range(vm.last_groups(), group);
             let value = group_value(vm, subject, range);
             pieces.push(vm, value);
         }

@@ -124,7 +124,7 @@ fn from_char_code(vm: &mut Vm, _: Value, args: Args) -> JsResult {
         let unit = vm.to_int32(code)? as u16;
         return Ok(vm.character_string(unit).into());
     }
-    let mut units = vec![0; args.len()];
+    let mut units = smallvec::SmallVec::<[u16; 32]>::from_elem(0, args.len());
     for (unit, &code) in units.iter_mut().zip(args.iter()) {
         *unit = vm.to_int32(code)? as u16;
     }
@@ -133,6 +133,9 @@ fn from_char_code(vm: &mut Vm, _: Value, args: Args) -> JsResult {
 
 /// <https://tc39.es/ecma262/#sec-string.fromcodepoint>
 fn from_code_point(vm: &mut Vm, _: Value, args: Args) -> JsResult {
+    if let (1, Some(unit @ 0..0x10000)) = (args.len(), args.get(0).as_int()) {
+        return Ok(vm.character_string(unit as u16).into());
+    }
     let mut out = StringBuilder::default();
     for &code in args.iter() {
         let number = vm.to_number(code)?;
@@ -142,9 +145,6 @@ fn from_code_point(vm: &mut Vm, _: Value, args: Args) -> JsResult {
                 "Invalid code point {}",
                 if code.is_object() { number.into() } else { code },
             ));
-        }
-        if args.len() == 1 && number < 65536.0 {
-            return Ok(vm.character_string(number as u16).into());
         }
         out.push_code_point(number as u32);
     }

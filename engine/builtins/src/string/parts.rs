@@ -84,9 +84,15 @@ pub(super) fn concat(vm: &mut Vm, this: Value, args: Args) -> JsResult {
     Ok(string.into())
 }
 
+/// Indentation and padding are mostly no longer.
+const SHORT_FILL: usize = 64;
+
 /// Copies of `string`, which is not empty, cut to `length`.
 fn fill(vm: &mut Vm, string: JsString, length: usize) -> JsResult<JsString> {
     vm.check_string_length(length)?;
+    if let (Text::Latin1(&[byte]), ..=SHORT_FILL) = (vm.text(string), length) {
+        return Ok(vm.string_from(Text::Latin1(&[byte; SHORT_FILL][..length])));
+    }
     let count = length.div_ceil(string.len());
     Ok(match vm.text(string) {
         Text::Latin1(bytes) => vm.string_from(Text::Latin1(&bytes.repeat(count)[..length])),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use thermos_regexp::Flags;
-use thermos_vm::{Args, Atom, JsResult, JsString, List, Object, Value, Vm, names};
+use thermos_vm::{Args, Atom, JsResult, JsString, List, Object, Text, Value, Vm, names};
 
 use super::search::find;
 use super::{Replacement, Splicer, require_coercible};
@@ -146,11 +146,10 @@ pub(super) fn split(vm: &mut Vm, this: Value, args: Args) -> JsResult {
     let separator = vm.to_string(pattern)?;
     if separator.is_empty() {
         let (text, count) = (vm.text(string), string.len().min(pieces.room as usize));
-        vm.resize_array(pieces.array, count);
-        for at in 0..count {
-            let character = vm.character_string(text.at(at));
-            vm.set_dense_element(pieces.array, at, character.into());
+        if let Text::Latin1(bytes) = text {
+            return Ok(vm.new_array_of(count, |vm, at| vm.atoms.character(bytes[at]).into()).into());
         }
+        (0..count).for_each(|at| pieces.push_part(vm, string, at..at + 1));
         return Ok(pieces.into());
     }
     let (text, needle, mut from) = (vm.text(string), vm.text(separator), 0);

@@ -27,25 +27,46 @@ fn in_same_width(haystack: Text, needle: Text, search: impl FnOnce(&[u8], &[u8])
     }
 }
 
+#[inline(always)]
+fn find_byte(byte: u8, bytes: &[u8]) -> Option<usize> {
+    if bytes.len() < SHORT { bytes.iter().position(|&other| other == byte) } else { memchr::memchr(byte, bytes) }
+}
+
+fn find_unit(unit: u16, units: &[u16]) -> Option<usize> {
+    // With no early exit, a chunk is compared in vectors.
+    let has_unit = |chunk: &&[u16; SHORT]| chunk.iter().fold(false, |any, &other| any | (other == unit));
+    let passed = units.as_chunks().0.iter().take_while(|chunk| !has_unit(chunk)).count() * SHORT;
+    Some(passed + units[passed..].iter().position(|&other| other == unit)?)
+}
+
+/// The first few places that start right are tried before a search is prepared.
+fn find_bytes(haystack: &[u8], needle: &[u8]) -> Option<usize> {
+    let (Some(&first), mut from) = (needle.first(), 0) else { return Some(0) };
+    for _ in 0..4 {
+        let at = from + find_byte(first, &haystack[from..])?;
+        if Text::Latin1(haystack.get(at..at + needle.len())?) == Text::Latin1(needle) {
+            return Some(at);
+        }
+        from = at + 1;
+    }
+    Some(from + memmem::find(&haystack[from..], needle)?)
+}
+
 /// The first index of `needle` that is at least `from`.
 #[inline]
 pub(super) fn find(haystack: Text, needle: Text, from: usize) -> Option<usize> {
     let rest = (from <= haystack.len()).then(|| haystack.slice(from..haystack.len()))?;
     let found = match (rest, needle.len()) {
-        (Text::Latin1(bytes), 1..) if bytes.len() <= SHORT => {
+        (Text::Latin1(bytes), 1) => find_byte(needle.at(0).try_into().ok()?, bytes),
+        (Text::Latin1(bytes), 2..) if bytes.len() <= SHORT => {
             let (first, last_start) = (needle.at(0), bytes.len().checked_sub(needle.len())?);
             (0..=last_start).find(|&at| u16::from(bytes[at]) == first && rest.slice(at..at + needle.len()) == needle)
         }
-        (Text::Latin1(bytes), 1) => memchr::memchr(needle.at(0).try_into().ok()?, bytes),
-        (Text::Latin1(_), _) => in_same_width(rest, needle, memmem::find),
-        (Text::Utf16(units), 1) => {
-            let unit = needle.at(0);
-            let byte = unit.to_ne_bytes().into_iter().max()?;
-            memchr::memchr_iter(byte, rest.bytes()).map(|offset| offset / 2).find(|&index| units[index] == unit)
-        }
+        (Text::Latin1(_), _) => in_same_width(rest, needle, find_bytes),
+        (Text::Utf16(units), 1) => find_unit(needle.at(0), units),
         (Text::Utf16(_), _) => in_same_width(rest, needle, |bytes, needle| {
             // Bytes can match across the halves of units.
-            let after = |offset: usize| Some(offset + memmem::find(bytes.get(offset..)?, needle)?);
+            let after = |offset: usize| Some(offset + find_bytes(bytes.get(offset..)?, needle)?);
             std::iter::successors(after(0), |&found| (found % 2 == 1).then(|| after(found + 1))?)
                 .find(|found| found % 2 == 0)
                 .map(|found| found / 2)

@@ -40,8 +40,28 @@ pub(super) fn convert_case<const UPPER: bool>(vm: &mut Vm, this: Value, args: Ar
             }
             Ok(vm.string_from(Text::Latin1(&converted)).into())
         }
-        text => convert_stretches(vm, text, if UPPER { str::to_uppercase } else { str::to_lowercase }),
+        text => match convert_units::<UPPER>(text) {
+            Some(units) => Ok(vm.string_from(Text::Utf16(&units)).into()),
+            None => convert_stretches(vm, text, if UPPER { str::to_uppercase } else { str::to_lowercase }),
+        },
     }
+}
+
+/// `None` unless each unit becomes one unit, whatever is around it.
+fn convert_units<const UPPER: bool>(text: Text) -> Option<SmallVec<[u16; 64]>> {
+    fn sole(mut characters: impl ExactSizeIterator<Item = char>) -> Option<u16> {
+        u16::try_from((characters.len() == 1).then(|| characters.next())??).ok()
+    }
+    let mut units = SmallVec::from_elem(0, text.len());
+    for (converted, unit) in units.iter_mut().zip(text.units()) {
+        *converted = match char::from_u32(unit.into())? {
+            ascii @ ..='\x7f' => (if UPPER { ascii.to_ascii_uppercase() } else { ascii.to_ascii_lowercase() }) as u16,
+            other if UPPER => sole(other.to_uppercase())?,
+            'Σ' => return None,
+            other => sole(other.to_lowercase())?,
+        };
+    }
+    Some(units)
 }
 
 /// <https://tc39.es/ecma402/#sec-transform-case>

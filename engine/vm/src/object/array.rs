@@ -5,7 +5,7 @@
 use thermos_heap::{Kind, Object, ShapeWord, SizeClass, Value, WORD};
 
 use super::elements::MAX_DENSE;
-use crate::{Attributes, Descriptor, Fuse, JsResult, Property, ShapeFlags, Vm};
+use crate::{Attributes, Descriptor, Fuse, JsResult, Property, ShapeFlags, Slot, Vm};
 
 impl Vm {
     /// Where the elements start in an array that holds them itself.
@@ -51,8 +51,31 @@ impl Vm {
         array
     }
 
+    /// An array of what `element` gives for each index. That may allocate, but must run no user code.
+    #[inline(always)]
+    pub fn new_array_of(&mut self, length: usize, mut element: impl FnMut(&mut Vm, usize) -> Value) -> Object {
+        let array = self.new_array_with_room(length);
+        self.resize_array(array, length);
+        let address = self.elements_address(array);
+        for index in 0..length {
+            let value = element(self, index);
+            Slot { address: address + index * WORD, attributes: Attributes::DATA }.store(self, value);
+        }
+        array
+    }
+
     /// <https://tc39.es/ecma262/#sec-arraycreate>
+    #[inline]
     pub fn array_create(&mut self, length: u64) -> JsResult<Object> {
+        if length > Self::MAX_INLINE_ELEMENTS as u64 {
+            return self.create_long_array(length);
+        }
+        let array = self.new_array_with_room(length as usize);
+        self.write_array_length(array, length as u32);
+        Ok(array)
+    }
+
+    fn create_long_array(&mut self, length: u64) -> JsResult<Object> {
         let Ok(length) = u32::try_from(length) else { return Err(self.range_error("Invalid array length")) };
         let array = self.new_array_with_room(if length as usize <= MAX_DENSE / 4 { length as usize } else { 0 });
         self.set_array_length(array, length);

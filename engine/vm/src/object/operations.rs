@@ -4,7 +4,9 @@
 
 use thermos_heap::{Kind, Object, Value};
 
-use crate::{Attributes, Descriptor, Fuse, JsResult, Key, List, ShapeEntry, Throw, View, Vm, names};
+use crate::{
+    Atom, Attributes, Descriptor, Fuse, JsResult, Key, List, Property, ShapeEntry, ShapeFlags, Throw, View, Vm, names,
+};
 
 impl Vm {
     #[inline]
@@ -89,7 +91,9 @@ impl Vm {
     #[inline]
     pub fn set_value(&mut self, target: Value, key: Key, value: Value, strict: bool) -> JsResult<()> {
         let done = match (target.as_object(), key) {
-            (Some(object), Key::Name(name)) => self.set_named(object, name, value)?,
+            (Some(object), Key::Name(name)) => {
+                self.set_in_dictionary(object, name, value) || self.set_named(object, name, value)?
+            }
             (Some(object), Key::Index(index)) => {
                 self.set_element_quickly(object, index as usize, value)
                     || self.set_with_receiver(object, key, value, target)?
@@ -159,18 +163,49 @@ impl Vm {
         let (key, value) = (key.into(), value.into());
         let done = match key {
             Key::Index(index) => self.set_element_quickly(object, index as usize, value),
-            Key::Name(name) => self.add_by_known_transition(object, name, value),
+            Key::Name(name) => self.create_quickly(object, name, value),
         };
         if done { Ok(()) } else { self.define_or_throw(object, key, &Descriptor::data(value, Attributes::DATA)) }
     }
 
+    /// Whether nothing watches or restricts this property of the object, which may be a dictionary.
+    #[inline(always)]
+    fn is_unwatched(&self, object: Object, name: Atom) -> bool {
+        object.kind() == Kind::Object
+            && (self.shape_flags(object) - ShapeFlags::DICTIONARY).is_empty()
+            && !Self::is_watched_own(Kind::Object, name)
+    }
+
+    /// An assignment to an object that is used as a hash map, unless it takes more than its table.
+    #[inline(always)]
+    fn set_in_dictionary(&mut self, object: Object, name: Atom, value: Value) -> bool {
+        let Some(table) = self.dictionary(object).filter(|_| self.is_unwatched(object, name)) else { return false };
+        match Self::table_slot(table, name.0) {
+            Some(slot) if slot.attributes == Attributes::DATA => slot.store(self, value),
+            None if !self.atoms.is_symbol(name)
+                && (object.header().prototype() == 0 || !self.may_be_inherited(name)) =>
+            {
+                self.add_named(object, name, Property::data(value, Attributes::DATA));
+            }
+            _ => return false,
+        }
+        true
+    }
+
     #[inline]
-    fn add_by_known_transition(&mut self, object: Object, name: crate::Atom, value: Value) -> bool {
-        let is_plain = object.kind() == Kind::Object && self.shape_flags(object).is_empty();
-        let may_add = is_plain && !Self::is_watched_own(Kind::Object, name);
-        let child =
-            may_add.then(|| self.shapes.existing_child(object.shape(), ShapeEntry::new(name, Attributes::DATA)));
-        child.flatten().map(|child| self.transition(object, child, value)).is_some()
+    fn create_quickly(&mut self, object: Object, name: Atom, value: Value) -> bool {
+        if !self.is_unwatched(object, name) {
+            return false;
+        }
+        match self.child_with(object, ShapeEntry::new(name, Attributes::DATA)) {
+            Some(child) => self.transition(object, child, value),
+            None => match self.named_slot(object, name) {
+                Some(slot) if slot.attributes == Attributes::DATA => slot.store(self, value),
+                Some(_) => return false,
+                None => self.add_named(object, name, Property::data(value, Attributes::DATA)),
+            },
+        }
+        true
     }
 
     /// <https://tc39.es/ecma262/#sec-definepropertyorthrow>
@@ -205,10 +240,13 @@ impl Vm {
 
     #[inline]
     pub fn has_own_property(&mut self, object: Object, key: Key) -> JsResult<bool> {
-        if let Key::Name(name) = key
-            && let Some(case) = self.get_case(object, name)
-        {
-            return Ok(!case.action.depends_on_prototypes());
+        if let Key::Name(name) = key {
+            if let Some(table) = self.dictionary(object).filter(|_| object.kind() == Kind::Object) {
+                return Ok(Self::table_slot(table, name.0).is_some());
+            }
+            if let Some(case) = self.get_case(object, name) {
+                return Ok(!case.action.depends_on_prototypes());
+            }
         }
         Ok(self.get_own_property(object, key)?.is_some())
     }

@@ -6,7 +6,9 @@ use std::ops::ControlFlow;
 
 use thermos_heap::{Object, SymbolKind, Value};
 
-use crate::{Attributes, Descriptor, Intrinsic, JsResult, Key, List, Property, ShapeFlags, Slot, Vm, names};
+use crate::{
+    Attributes, Descriptor, Intrinsic, JsResult, Key, List, Property, ShapeEntry, ShapeFlags, Slot, Vm, names,
+};
 
 impl Vm {
     pub fn ordinary_set_prototype_of(&mut self, object: Object, prototype: Option<Object>) -> bool {
@@ -87,7 +89,13 @@ impl Vm {
             }
             _ => {}
         }
-        let current = self.ordinary_get_own_property(object, key)?;
+        let is_new = match key {
+            Key::Name(name) => {
+                self.child_with(object, ShapeEntry::new(name, descriptor.initial_attributes())).is_some()
+            }
+            Key::Index(_) => false,
+        };
+        let current = if is_new { None } else { self.ordinary_get_own_property(object, key)? };
         let property = descriptor.apply(self, current, extensible);
         Ok(property.map(|property| self.put_property(object, key, property)).is_some())
     }

@@ -224,8 +224,7 @@ impl Vm {
             self.prototype_will_intercept();
         }
         let entry = ShapeEntry::new(name, property.attributes);
-        // That the transition exists proves that the name is new, with no search.
-        if let Some(shape) = self.shapes.existing_child(object.shape(), entry) {
+        if let Some(shape) = self.child_with(object, entry) {
             return self.transition(object, shape, property.value);
         }
         match self.named_slot(object, name) {
@@ -233,6 +232,12 @@ impl Vm {
             Some(_) => self.reconfigure(object, name, property),
             None => self.add_named(object, name, property),
         }
+    }
+
+    /// The object's shape with one more property, if some object has had it. That proves the name new, with no search.
+    #[inline(always)]
+    pub(super) fn child_with(&self, object: Object, entry: ShapeEntry) -> Option<ShapeWord> {
+        self.dictionary(object).is_none().then(|| self.shapes.existing_child(object.shape(), entry))?
     }
 
     /// Tells whatever has assumed something about this property that it is about to change.
@@ -274,7 +279,7 @@ impl Vm {
         !shape.flags().contains(ShapeFlags::DICTIONARY) && shape.count() < limit && !self.shapes.is_crowded()
     }
 
-    fn add_named(&mut self, object: Object, name: Atom, property: Property) {
+    pub(super) fn add_named(&mut self, object: Object, name: Atom, property: Property) {
         if !property.attributes.contains(Attributes::LAZY) && self.may_stay_shaped(object, name) {
             let child = self.shapes.child(object.shape(), ShapeEntry::new(name, property.attributes));
             return self.transition(object, child, property.value);
@@ -305,12 +310,31 @@ impl Vm {
         self.slot_at(object, location, Attributes::DATA).store(self, value);
     }
 
+    /// Moves an object to `shape`, which adds properties to its own. The caller must fill them.
+    #[inline]
+    pub(crate) fn extend_to(&mut self, object: Object, shape: ShapeWord) {
+        let last_offset = |shape| {
+            let row = self.shapes.get(shape);
+            (row.count().saturating_sub(row.root().inline_capacity.into()) * WORD) as u32
+        };
+        let (old, new) = (last_offset(object.shape()), last_offset(shape));
+        if new > old && (old == 0 || outline_capacity(new).0 > outline_capacity(old).0) {
+            self.move_slots(object, old + WORD as u32, outline_capacity(new).0);
+        }
+        self.set_shape(object, shape);
+    }
+
     /// Makes room for the property at `offset`, keeping those before it.
     pub(crate) fn grow_slots(&mut self, object: Object, offset: u32) {
-        let storage = self.new_storage(outline_capacity(offset).0);
+        self.move_slots(object, offset, outline_capacity(offset).0);
+    }
+
+    #[inline(always)]
+    fn move_slots(&mut self, object: Object, end: u32, capacity: usize) {
+        let storage = self.new_storage(capacity);
         let old = self.slots_address(object);
-        for at in (WORD..offset as usize).step_by(WORD) {
-            // SAFETY: the old storage holds the properties before `offset`, and the new one is fresh.
+        for at in (WORD..end as usize).step_by(WORD) {
+            // SAFETY: the old storage holds the properties before `end`, and the new one is fresh and no smaller.
             unsafe { storage.cell().write(at, ((old + at) as *const Value).read()) };
         }
         self.set_slots(object, storage.cell());

@@ -2,10 +2,10 @@
 
 use smallvec::SmallVec;
 use thermos_frontend::tables::TemplateStrings;
-use thermos_heap::{Kind, Object, Value};
+use thermos_heap::{Kind, Object, ShapeWord, Value};
 
-use super::shape_memos::ShapeMemos;
-use crate::{Attributes, Fuse, Integrity, Intrinsic, JsResult, Key, ShapeFlags, Text, Vm, names};
+use super::shape_memos::{Copying, ShapeMemos};
+use crate::{Attributes, Fuse, Integrity, Intrinsic, JsResult, Key, ShapeFlags, Table, Text, Vm, names};
 
 impl Vm {
     /// The key as a value that converts again with no effect.
@@ -66,23 +66,23 @@ impl Vm {
         let shapes = (target.shape(), source.shape());
         if excluded.is_empty()
             && !self.may_have_elements(source)
-            && let Some(&copied) = self.state::<ShapeMemos>().copies.get(&shapes)
+            && let Some(copying) = self.state::<ShapeMemos>().copies.get(&shapes).cloned()
         {
-            let row = self.shapes.get(source.shape());
-            let value = |position| self.slot_at(source, row.location(position), Attributes::DATA).value();
-            // The source keeps these alive.
-            let values: SmallVec<[Value; 16]> = (0..row.count()).map(value).collect();
-            self.set_shape(target, copied);
-            self.fill_properties(target, &values);
-            std::hint::black_box(source);
+            self.extend_to(target, copying.shape);
+            for &(from, to) in &copying.moves {
+                let value = self.slot_at(source, from, Attributes::DATA).value();
+                self.slot_at(target, to, Attributes::DATA).store(self, value);
+            }
             return Ok(());
         }
         if self.has_only_data_by_string(source) {
             self.copy_by_shape(target, source, excluded)?;
-            let [before, original, after] = [shapes.0, shapes.1, target.shape()].map(|shape| *self.shapes.get(shape));
-            if before.count() == 0 && after.count() == original.count() && after.flags().is_empty() {
-                self.state::<ShapeMemos>().copies.insert(shapes, target.shape());
+            if let Some(copying) = excluded.is_empty().then(|| self.plan_copying(shapes, target.shape())).flatten() {
+                self.state::<ShapeMemos>().copies.insert(shapes, copying.into());
             }
+            return Ok(());
+        }
+        if excluded.is_empty() && self.copy_dictionary(target, source) {
             return Ok(());
         }
         for &key in self.own_keys(source)?.iter() {
@@ -93,6 +93,37 @@ impl Vm {
             }
         }
         Ok(())
+    }
+
+    /// What a copy from `source` did to a target that had the shape `before`, if that was only to store values.
+    fn plan_copying(&mut self, (before, source): (ShapeWord, ShapeWord), shape: ShapeWord) -> Option<Copying> {
+        let (from, to) = (*self.shapes.get(source), *self.shapes.get(shape));
+        (to.flags().is_empty() && self.shapes.entries(shape).starts_with(self.shapes.entries(before))).then_some(())?;
+        let mut moves = Vec::with_capacity(from.count());
+        for position in 0..from.count() {
+            let entry = self.shapes.entries(source)[position];
+            if entry.attributes().contains(Attributes::ENUMERABLE) {
+                moves.push((from.location(position), to.location(self.shapes.find(shape, entry.name())?.0)));
+            }
+        }
+        Some(Copying { shape, moves })
+    }
+
+    /// Gives a target with no properties a copy of the source's table, if that is all there is to do.
+    fn copy_dictionary(&mut self, target: Object, source: Object) -> bool {
+        let is_empty = self.is_described_by_shape(target) && self.shapes.get(target.shape()).count() == 0;
+        let is_plain = |table: &Table| {
+            table.entries().all(|(_, entry)| entry.attributes() == Attributes::DATA && entry.key.is_string())
+        };
+        if !is_empty || source.kind() != Kind::Object || self.may_have_elements(source) {
+            return false;
+        }
+        let Some(table) = self.dictionary(source).filter(is_plain) else { return false };
+        let copy = table.duplicate(self);
+        let shape = self.shapes.related_root(target.shape(), |root| root.flags |= ShapeFlags::DICTIONARY);
+        self.set_shape(target, shape);
+        self.set_slots(target, copy.cell());
+        true
     }
 
     /// Copying from such an object runs no user code, and its shape has the order of its keys.

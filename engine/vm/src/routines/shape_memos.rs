@@ -1,22 +1,40 @@
 //! What follows from a shape alone, worked out once for all objects of it.
 
-use rustc_hash::FxHashMap;
-use thermos_heap::{Marker, Object, ShapeWord, Storage, Value};
+use std::rc::Rc;
 
-use crate::{Attributes, External, Integrity, Vm};
+use rustc_hash::FxHashMap;
+use thermos_heap::{Kind, Marker, Object, ShapeWord, Storage};
+
+use crate::{Attributes, External, Integrity, Location, Vm};
+
+/// The enumerable string keys of an object's shape or dictionary.
+#[derive(Clone, Copy)]
+struct Names {
+    /// It may be shared, so it must not change.
+    list: Storage,
+    /// The object has no other named property, and none is an accessor.
+    are_all_data: bool,
+}
+
+/// How copying every property of one shape changes an object of another.
+pub(super) struct Copying {
+    pub shape: ShapeWord,
+    /// From where to where.
+    pub moves: Vec<(Location, Location)>,
+}
 
 /// A collection may free a shape's number, so it empties this.
 #[derive(Default)]
 pub(crate) struct ShapeMemos {
-    keys: FxHashMap<ShapeWord, Storage>,
-    /// By the shapes of an empty object and of a source: the shape that copying every property leads to.
-    pub copies: FxHashMap<(ShapeWord, ShapeWord), ShapeWord>,
+    names: FxHashMap<ShapeWord, Names>,
+    /// By the shapes of the target and of the source.
+    pub(super) copies: FxHashMap<(ShapeWord, ShapeWord), Rc<Copying>>,
     pub closed: FxHashMap<(ShapeWord, Option<Integrity>), ShapeWord>,
 }
 
 impl External for ShapeMemos {
     fn sweep(&mut self, _: &Marker) {
-        self.keys.clear();
+        self.names.clear();
         self.copies.clear();
         self.closed.clear();
     }
@@ -26,30 +44,50 @@ impl Vm {
     /// The enumerable string keys in the object's shape or dictionary. The list may be shared, so it must not change.
     #[inline]
     pub fn enumerable_names(&mut self, object: Object) -> Storage {
-        match self.state::<ShapeMemos>().keys.get(&object.shape()) {
-            Some(&keys) => keys,
-            None => self.list_enumerable_names(object),
+        self.names_of(object).list
+    }
+
+    /// The same, if they are all the keys of a plain object, and reading them runs no user code.
+    #[inline]
+    pub fn plain_names(&mut self, object: Object) -> Option<Storage> {
+        let names =
+            (object.kind() == Kind::Object && !self.may_have_elements(object)).then(|| self.names_of(object))?;
+        names.are_all_data.then_some(names.list)
+    }
+
+    #[inline(always)]
+    fn names_of(&mut self, object: Object) -> Names {
+        match self.state::<ShapeMemos>().names.get(&object.shape()) {
+            Some(&names) => names,
+            None => self.list_names(object),
         }
     }
 
-    /// The object keeps the strings alive meanwhile.
-    fn list_enumerable_names(&mut self, object: Object) -> Storage {
-        if let Some(table) = self.dictionary(object) {
-            let mut keys = Vec::with_capacity(table.len());
-            for (_, entry) in table.entries() {
-                if entry.attributes().contains(Attributes::ENUMERABLE) && entry.key.is_string() {
-                    keys.push(entry.key);
-                }
+    #[inline(never)]
+    fn list_names(&mut self, object: Object) -> Names {
+        let (shape, table) = (object.shape(), self.dictionary(object));
+        let count = table.map_or(self.shapes.get(shape).count(), |table| table.len());
+        let (list, mut length, mut attributes_seen) = (self.new_storage(count), 0, Attributes::empty());
+        let mut add = |key: Option<_>, attributes: Attributes| {
+            attributes_seen |= attributes;
+            if let Some(key) = key.filter(|_| attributes.contains(Attributes::ENUMERABLE)) {
+                list.set(&self.heap, length, key);
+                length += 1;
             }
-            return self.storage_from(&keys);
+        };
+        match table {
+            Some(table) => table.entries().for_each(|(_, entry)| add(entry.key.as_string(), entry.attributes())),
+            None => self.shapes.entries(shape).iter().for_each(|entry| {
+                add((!self.atoms.is_symbol(entry.name())).then(|| self.atoms.string(entry.name())), entry.attributes());
+            }),
         }
-        let shape = object.shape();
-        let entries =
-            self.shapes.entries(shape).iter().filter(|entry| entry.attributes().contains(Attributes::ENUMERABLE));
-        let names = entries.map(|entry| entry.name()).filter(|&name| !self.atoms.is_symbol(name));
-        let keys: Vec<Value> = names.map(|name| self.atoms.string(name).into()).collect();
-        let keys = self.storage_from(&keys);
-        self.state::<ShapeMemos>().keys.insert(shape, keys);
-        keys
+        let names = Names {
+            list: if length == count { list } else { self.storage_from(&list.values()[..length]) },
+            are_all_data: length == count && Attributes::DATA.contains(attributes_seen),
+        };
+        if table.is_none() {
+            self.state::<ShapeMemos>().names.insert(shape, names);
+        }
+        names
     }
 }

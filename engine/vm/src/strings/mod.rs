@@ -52,7 +52,7 @@ impl Vm {
     #[inline(always)]
     pub fn character_string(&mut self, unit: u16) -> JsString {
         match u8::try_from(unit) {
-            Ok(code) => self.atoms.string(names::character(code)),
+            Ok(code) => self.atoms.character(code),
             Err(_) => self.copy_text(Text::Utf16(&[unit])),
         }
     }

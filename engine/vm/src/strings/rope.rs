@@ -39,7 +39,8 @@ impl Vm {
         let (wide, shift) = (rope.is_wide(), usize::from(rope.is_wide()));
         let size = rope.len() << shift;
         let mut first = rope;
-        while let Some((left, _)) = first.halves() {
+        // Once this much is new, copying it all costs no more than walking on would.
+        while let Some((left, _)) = first.halves().filter(|_| rope.len() - first.len() <= rope.len() / 8) {
             first = left;
         }
         let first_size = first.len() << shift;
@@ -66,15 +67,18 @@ impl Vm {
         let mut lefts = SmallVec::<[JsString; 16]>::new();
         let mut part = rope;
         while end > start + kept {
-            if let Some((left, right)) = part.halves() {
-                lefts.push(left);
-                part = right;
-            } else {
-                end -= part.len() << shift;
-                // SAFETY: the parts add up to the length of the rope, which is wide if any of them is.
-                unsafe { Text::of_flat(part).copy_to(end, wide) };
-                part = lefts.pop().unwrap_or(part);
-            }
+            let (flat, next) = match part.halves() {
+                Some((left, right)) if right.is_rope() => {
+                    lefts.push(left);
+                    part = right;
+                    continue;
+                }
+                Some((left, right)) => (right, left),
+                None => (part, lefts.pop().unwrap_or(part)),
+            };
+            (end, part) = (end - (flat.len() << shift), next);
+            // SAFETY: the parts add up to the length of the rope, which is wide if any of them is.
+            unsafe { Text::of_flat(flat).copy_to(end, wide) };
         }
         // SAFETY: a rope has the size of a slice, and the buffer now holds its characters.
         unsafe { self.point_into(rope, buffer.cell(), start) };

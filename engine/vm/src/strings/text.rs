@@ -143,7 +143,7 @@ impl<'a> Text<'a> {
     /// The number that this spells, if it is the canonical form of one below 2^32 - 1.
     #[inline]
     pub fn array_index(self) -> Option<u32> {
-        let digit = |unit: u16| char::from_u32(unit.into())?.to_digit(10);
+        let digit = |unit: u16| Some(u32::from(unit.wrapping_sub(b'0'.into()))).filter(|&digit| digit < 10);
         if digit(self.get(0)?)? == 0 {
             return (self.len() == 1).then_some(0);
         }
@@ -193,6 +193,23 @@ pub(super) unsafe fn copy_bytes(bytes: &[u8], to: *mut u8) {
     }
 }
 
+/// As with copying, two overlapping loads are quicker than a call.
+#[inline(always)]
+fn bytes_equal(a: &[u8], b: &[u8]) -> bool {
+    #[inline(always)]
+    fn same_ends<const SIZE: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<SIZE>() == b.first_chunk() && a.last_chunk::<SIZE>() == b.last_chunk()
+    }
+    a.len() == b.len()
+        && match a.len() {
+            17.. => same_ends::<8>(a, b) && a == b,
+            8.. => same_ends::<8>(a, b),
+            4.. => same_ends::<4>(a, b),
+            2.. => same_ends::<2>(a, b),
+            _ => a.first() == b.first(),
+        }
+}
+
 impl<'a> From<&'a [u8]> for Text<'a> {
     fn from(bytes: &'a [u8]) -> Self {
         Text::Latin1(bytes)
@@ -203,8 +220,7 @@ impl PartialEq for Text<'_> {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
         match (*self, *other) {
-            // Most unequal texts differ at an end, which saves a call.
-            (Text::Latin1(a), Text::Latin1(b)) => a.last() == b.last() && a.first() == b.first() && a == b,
+            (Text::Latin1(a), Text::Latin1(b)) => bytes_equal(a, b),
             (Text::Utf16(a), Text::Utf16(b)) => a == b,
             (Text::Latin1(a), Text::Utf16(b)) | (Text::Utf16(b), Text::Latin1(a)) => {
                 a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| u16::from(a) == b)

@@ -1,0 +1,42 @@
+// JSON.parse predicts names from the objects that it has seen, in this text and in earlier ones.
+const documents = [
+  '{"a":1,"b":{"a":2}}', '{"a":1,"bb":2}', '{"a":1,"a":2}', '{"a":1,"a":3}', '{"a":1,"0":2,"b":3}', '{"a\\"":1}', '{"a":1}',
+  '{"a\\\\":1}', '{"a\\":1}', '{"a":1,"b"}', '{"a', '{"é":1,"ł":[{"é":2},{"é":3,"ł":4}]}', '{"\\u0061":1,"b":2}',
+  `{"long":"${"x".repeat(15)}\\n${"ł".repeat(7)}\ud83d\ude00${"y".repeat(17)}"}`, `["${"x".repeat(20)}\t${"x".repeat(20)}"]`,
+];
+for (const text of [...documents, ...documents.toReversed()]) {
+  try {
+    console.log(JSON.stringify(JSON.parse(text)));
+  } catch (error) {
+    console.log(error.message);
+  }
+}
+const manyNames = Array.from({ length: 9000 }, (_, index) => `{"id":${index},"n${index}":0}`);
+console.log([0, 1].map(() => JSON.stringify(JSON.parse(`[${manyNames}]`)) === `[${manyNames}]`).join());
+
+// A copy is planned for each pair of shapes, and a table is copied whole.
+const record = { a: 1, b: 2, c: 3, d: 4, e: 5, f: 6, g: 7, h: 8, i: 9 };
+const lookup = Object.fromEntries(Array.from({ length: 40 }, (_, index) => [`key${index}`, index]));
+for (const round of [1, 2]) {
+  const copy = { ...lookup, key1: round };
+  delete lookup[`key${round + 5}`];
+  copy.extra = lookup.key2 = round;
+  console.log(JSON.stringify([{ z: 0, c: 0, ...record, ...{ j: round, a: 0 }, b: 0 }, { get a() { return 0; }, ...record }]));
+  console.log(Object.values(copy).join(), Object.entries(lookup).slice(0, 8).join(" "));
+}
+const shrinking = { first: 1, second: 2, third: 3 };
+console.log(JSON.stringify(Object.assign({ set first(_) { delete shrinking.second; } }, shrinking)));
+
+// A bound function has the name and length that its target had then.
+function pair(left, right) { return [left, right]; }
+const early = pair.bind(null, 1);
+Object.defineProperties(pair, { name: { value: "renamed" }, length: { value: 5 } });
+console.log([early, pair.bind(null, 1), early.bind(null, 1, 2), Math.max.bind()].map(({ name, length }) => name + length).join());
+
+console.log([0.5, 1.5, 2147483646.5, 0.49999999999999994, -0.5].map(Math.round), Math.min(3, -1, 2), Math.max(-3, -1, -2));
+console.log(["ÉİΣΑΣ", "ŁÓDŹ", "ßÿµ", "𐐀"].map((word) => word.toLowerCase() + word.toUpperCase()).join());
+const wide = 2n ** 126n + 5n;
+console.log(wide + wide, -wide - wide, wide << 1n, -3n << 125n, wide % 7n, BigInt.asIntN(64, -wide), BigInt.asUintN(3, -1n));
+console.log(Uint8Array.from([1, 300, 1.5, "7", , -1]).join(), new Uint8ClampedArray([300, -1]).join(), new Float32Array([1, 0.5]).join());
+const haystack = `${"ab".repeat(20)}abc${"ł".repeat(20)}c`;
+console.log(["abc", "c", "łc", "bd", "ł"].map((needle) => [haystack, haystack.slice(0, 43)].map((text) => text.indexOf(needle, 1))).join(" "));
