@@ -43,6 +43,8 @@ pub struct FunctionRow {
 pub struct CodeRow {
     pub code: Span,
     pub metadata: Span,
+    /// For code that starts at a loop, one more than its instruction. Such rows follow their function's.
+    pub loop_mark: u32,
 }
 
 /// In order of source and flags.

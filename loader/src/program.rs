@@ -170,7 +170,11 @@ impl Program {
     }
 
     fn code_at(&self, place: u32) -> Option<MachineCode> {
-        let row = self.may_run_code.get().then(|| self.code_row(place))??;
+        self.code_of(self.code_row(place)?)
+    }
+
+    fn code_of(&self, row: CodeRow) -> Option<MachineCode> {
+        self.may_run_code.get().then_some(())?;
         Some(MachineCode {
             code: self.rows(Section::Code, row.code.range())?,
             metadata: self.rows(Section::Metadata, row.metadata.range())?,
@@ -220,6 +224,12 @@ unsafe impl StoredCode for Program {
 
     fn machine_code(&self, function: FunctionId) -> Option<MachineCode> {
         self.code_at(function.0)
+    }
+
+    fn loop_code(&self, function: FunctionId, pc: u32) -> Option<MachineCode> {
+        let rows = (self.row::<u32>(Section::CodeIndex, function.0).filter(|&number| number > 0)?..)
+            .map_while(|number| self.row::<CodeRow>(Section::CodeRows, number));
+        self.code_of(rows.take_while(|row| row.loop_mark > 0).find(|row| row.loop_mark == pc + 1)?)
     }
 
     fn pattern(&self, source: Atom, flags: u8) -> Option<(u32, &'static [u32])> {

@@ -19,7 +19,9 @@ const LITERALS = [
 ];
 const ARITHMETIC = ["+", "+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", ">>>"];
 const COMPARISONS = ["<", "<=", ">", ">=", "===", "===", "!==", "==", "!="];
-const BUILTINS = ["Math.abs", "Math.floor", "Math.ceil", "Math.trunc", "Math.sqrt", "Math.clz32", "Array.isArray"];
+const BUILTINS = ["Math.abs", "Math.floor", "Math.ceil", "Math.trunc", "Math.sqrt", "Math.clz32", "Array.isArray", "Math.round",
+  "Number.isInteger", "Number.isNaN", "list.at"];
+const VIEWED = ["Int8", "Uint16", "Int16", "Int32", "Uint32", "Float32", "Float64"];
 const METHODS = ["charCodeAt", "charAt", "codePointAt", "slice", "substring"];
 
 let serial = 0;
@@ -52,7 +54,10 @@ function expression(scope, depth = 0) {
     () => `text.${pick(METHODS)}(${index(scope)})`,
     () => `text[${index(scope)}]`,
     () => `${pick(BUILTINS)}(${inner()})`,
-    () => `Math.${pick(["max", "min", "imul"])}(${inner()}, ${inner()})`,
+    () => `Math.${pick(["max", "min", "imul", "pow"])}(${inner()}, ${inner()}${pick(["", "", ", n"])})`,
+    () => `(${inner()} + "${pick(["-", "a part of some length"])}" + ${inner()} + text + i).slice(-28)`,
+    () => `view.${pick(["get", "set"])}${pick(VIEWED)}(${index(scope)}, ${pick([inner(), "true", "i"])}${pick(["", ", n > 1"])})`,
+    () => `${pick(["new ", ""])}Array(${index(scope)}).length`,
     () => `(${inner()} instanceof ${pick(["Point", "Base", "Derived", "Array"])})`,
     () => `("${pick(NAMES)}" in ${object(scope)})`,
     () => `has.call(${object(scope)}, "${pick(NAMES)}")`,
@@ -93,7 +98,11 @@ function loop(scope) {
     () => `for (let ${name} = 0; ${name} < ${pick(["3", "n"])}; ${name}++) { ${variable(scope)} = ${name}; ${body()} }`,
     () => `for (let ${name} = 0; ${name} < 3; ${name}++) { kept = () => ${name}; ${body()} note(kept()); }`,
     () => `for (const ${name} of ${pick(["numbers", "[a, b]", "iterable", "text"])}) { note(${name}); ${body()} }`,
-    () => `for (const ${name} in ${object(scope)}) { note(${name}); }`,
+    () => {
+      const [subject, read] = [pick(["p", "q", "shared"]), pick(["p", "q", "shared"])];
+      const change = several(1, () => statement(nested(scope, { depth: 4 }))).join("");
+      return `for (const ${name} in ${subject}) { ${change} note(${name}); note(has.call(${read}, ${name})); note(${subject}[${name}]); }`;
+    },
     () => `for (const ${name} of ${pick(["set", "map.keys()", "map.values()", "list.keys()", "numbers.values()"])}) { note(${name}); ${body()} }`,
     () => `for (const [${name}, ${name}v] of ${pick(["map", "list.entries()", "set.entries()"])}) { note(${name}v); ${body()} }`,
     () => {
@@ -163,6 +172,7 @@ let digest = 0, kept, key = "x", text = "abc", list = [1, 2, 3, 4];
 const input = Number(process.argv[2] ?? 0), has = Object.prototype.hasOwnProperty;
 const numbers = [1, 2, 3], map = new Map(), symbol = Symbol("s"), shared = { x: 1, y: 2 };
 let iterable = [4, 5], cursor = numbers.values(), turns = 0;
+const view = new DataView(new ArrayBuffer(16));
 const set = new Set([1, 2, 3]), bound = second.bind(shared), either = [second, small, (v) => typeof v];
 function second() { return arguments.length > 1 && arguments[1] !== undefined ? arguments[1] : arguments[3]; }
 function forward() { return second.apply(this, arguments); }

@@ -160,7 +160,12 @@ pub enum Op {
     IntArithmetic(Arithmetic, Option<ExitId>),
     DoubleArithmetic(Arithmetic),
     DoubleUnary(DoubleUnary),
+    DoubleExtreme {
+        is_max: bool,
+    },
     CountLeadingZeros,
+    /// Reverses the low bytes of an int32, or those of a double.
+    SwapBytes(Width),
     NumberToDouble,
     /// With an exit, it leaves unless the double is an int32; without, it is ToInt32.
     DoubleToInt(Option<ExitId>),
@@ -190,6 +195,11 @@ pub enum Op {
     /// Of a flat string, at an index that is within it.
     CharCode,
     CharacterString,
+    /// Of up to four strings. It leaves if the result is too long, unless a later one has taken over its inputs.
+    Concat {
+        exit: ExitId,
+        is_taken_over: bool,
+    },
     /// Makes room for one more element in an array of the given length.
     ReserveElement(ExitId),
     /// The atom of a string, or zero if it has none.
@@ -245,6 +255,8 @@ pub enum Op {
 }
 
 impl Op {
+    pub const MAX_CONCAT: usize = 4;
+
     pub fn floats(&self) -> bool {
         use Op::*;
         matches!(
@@ -288,7 +300,7 @@ impl Op {
             matches!(self, GetOwn { .. } | ByHeader { .. } | StringMethod { .. } | GlobalAddress { .. });
         let changes =
             matches!(self, Store { .. } | SetOwn { .. } | Flatten | ReserveElement(_) | Helper(..) | Call(..));
-        checks || may_find_getter || changes
+        checks || may_find_getter || changes || matches!(self, Concat { is_taken_over: false, .. })
     }
 
     pub fn exit(&self) -> Option<ExitId> {
@@ -297,6 +309,7 @@ impl Op {
             Guard(exit) | StressGuard(exit) | ReserveElement(exit) | InstancePrototype(exit) => Some(exit),
             GetOwn { exit, .. } | SetOwn { exit, .. } | ByHeader { exit, .. } | StringMethod { exit, .. } => Some(exit),
             GlobalAddress { exit, .. } | CheckAdditions { exit, .. } | Test(self::Test::Inherits(exit)) => Some(exit),
+            Concat { exit, .. } => Some(exit),
             IntArithmetic(_, exit) | DoubleToInt(exit) | Test(self::Test::Truthy { otherwise: exit, .. }) => exit,
             _ => None,
         }

@@ -3,7 +3,7 @@
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::Module;
+use cranelift_module::{Linkage, Module};
 use rustc_hash::FxHashMap;
 use thermos_vm::{FunctionId, Job, MachineCode, Tier, Vm};
 
@@ -17,8 +17,13 @@ const CACHE_LINE: usize = 64;
 type Finished = (Job, Option<MachineCode>);
 
 enum Order {
-    /// With a title, the code is printed.
-    Compile(Job, Option<Work>, Option<String>),
+    /// With a title, the code is printed. The name is for the map that Cranelift writes under `perf`.
+    Compile {
+        job: Job,
+        work: Option<Work>,
+        title: Option<String>,
+        name: String,
+    },
     Release(usize),
 }
 
@@ -45,8 +50,8 @@ fn start(vm: &Vm) -> Running {
 fn serve(orders: Receiver<Order>, results: Sender<Finished>) {
     let (backend, mut installed) = (Backend::new(Cpu::native()), FxHashMap::default());
     for (serial, order) in orders.into_iter().enumerate() {
-        let (job, work, title) = match order {
-            Order::Compile(job, work, title) => (job, work, title),
+        let (job, work, title, name) = match order {
+            Order::Compile { job, work, title, name } => (job, work, title, name),
             Order::Release(address) => {
                 installed.remove(&address);
                 continue;
@@ -57,7 +62,7 @@ fn serve(orders: Receiver<Order>, results: Sender<Finished>) {
             thermos_vm::show!("machine code of {title}\n{text}");
         }
         let mut pages = Pages::new(&backend);
-        let code = compiled.and_then(|compiled| pages.fill(compiled, serial));
+        let code = compiled.and_then(|compiled| pages.fill(compiled, &name, serial));
         installed.extend(code.map(|code| (code.address(), pages)));
         let _ = results.send((job, code));
     }
@@ -74,12 +79,12 @@ impl Pages {
         ))))
     }
 
-    fn fill(&mut self, Compiled { code, metadata, .. }: Compiled, serial: usize) -> Option<MachineCode> {
+    fn fill(&mut self, Compiled { code, metadata, .. }: Compiled, name: &str, serial: usize) -> Option<MachineCode> {
         // Functions that all started a page would compete for the same few sets of the CPU's caches.
         let spare_lines = (PAGE - 1 - (code.len() + metadata.len()) % PAGE) / CACHE_LINE;
         let padding = serial * 37 % (spare_lines + 1) * CACHE_LINE;
         let (module, bytes) = (self.0.as_mut()?, [&[0; PAGE][..padding], &code, &metadata].concat());
-        let id = module.declare_anonymous_function(&module.make_signature()).ok()?;
+        let id = module.declare_function(name, Linkage::Local, &module.make_signature()).ok()?;
         module.define_function_bytes(id, CACHE_LINE as u64, &bytes, &[]).ok()?;
         module.finalize_definitions().ok()?;
         // SAFETY: the module has just put these bytes there, and keeps them until this is dropped.
@@ -117,7 +122,9 @@ unsafe impl thermos_vm::Jit for Jit {
                 graph.map(Work::Function)
             }
         };
-        self.outstanding += usize::from(running.orders.send(Order::Compile(job, work, title)).is_ok());
+        let name =
+            if vm.options.perf_map { vm.describe_job(job).escape_debug().collect() } else { "JavaScript".into() };
+        self.outstanding += usize::from(running.orders.send(Order::Compile { job, work, title, name }).is_ok());
         functions.sources().collect()
     }
 

@@ -1,11 +1,13 @@
 //! Marking: which words of a cell are references, and the work list that follows them.
 
+use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
 use std::ops::Range;
 
 use crate::space::{BLOCK, MARK_WORDS, Use};
 use crate::{Cell, Heap, JsString, Kind, Object, StringFlags, Value, WORD};
 
 const CARD: usize = 1 << Heap::CARD_SHIFT;
+const FETCH_AHEAD: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Collection {
@@ -57,18 +59,18 @@ impl<'h> Marker<'h> {
             }
             for card in (0..cards.len()).filter(|&card| cards[card] != 0) {
                 let start = self.heap.block_address(block) + card * CARD;
-                let mut address = start;
-                while let Some((cell, size)) = self.heap.extent(address).filter(|_| address < start + CARD) {
-                    if self.heap.is_marked(cell) {
-                        parts.push((cell, start.max(cell) - cell..(start + CARD - cell).min(size)));
-                    }
-                    address = cell + size;
+                // The cell that the card starts in may be marked before it.
+                let mut next = self.heap.extent(start).map(|(cell, _)| cell).filter(|&cell| self.heap.is_marked(cell));
+                next = next.or_else(|| self.heap.next_marked(start..start + CARD));
+                while let Some((cell, size)) = next.and_then(|cell| self.heap.extent(cell)) {
+                    parts.push((cell, start.max(cell) - cell..(start + CARD - cell).min(size)));
+                    next = self.heap.next_marked(cell + size..start + CARD);
                 }
             }
         }
         for (cell, part) in parts {
             // SAFETY: a marked cell is alive.
-            self.trace(unsafe { Cell::at(cell) }, part);
+            self.trace(unsafe { Cell::at(cell) }, Some(part));
         }
     }
 
@@ -108,16 +110,27 @@ impl<'h> Marker<'h> {
     /// Follows all that is marked, showing each newly marked cell to `visit`. Says whether there was any.
     pub fn drain(&mut self, mut visit: impl FnMut(&mut Self, Cell)) -> bool {
         let any = !self.pending.is_empty();
-        while let Some(cell) = self.pending.pop() {
-            self.trace(cell, 0..self.heap.size_of(cell));
-            visit(self, cell);
+        // A cell waits here while it is fetched, so that the cache misses of several overlap.
+        let (mut fetching, mut turn, mut waiting) = ([None; FETCH_AHEAD], 0, 0);
+        while waiting > 0 || !self.pending.is_empty() {
+            let next = self.pending.pop().inspect(|cell| {
+                waiting += 1;
+                // SAFETY: a prefetch reads nothing that a program can see, and x86-64 has the instruction.
+                unsafe { _mm_prefetch::<_MM_HINT_T0>(cell.address() as *const i8) };
+            });
+            turn = (turn + 1) % FETCH_AHEAD;
+            if let Some(cell) = std::mem::replace(&mut fetching[turn], next) {
+                waiting -= 1;
+                self.trace(cell, None);
+                visit(self, cell);
+            }
         }
         any
     }
 
-    /// Marks what the bytes `part` of a cell refer to, at least.
+    /// Marks what a cell refers to, or at least what the bytes `part` of it do.
     #[inline(always)]
-    fn trace(&mut self, cell: Cell, part: Range<usize>) {
+    fn trace(&mut self, cell: Cell, part: Option<Range<usize>>) {
         let values = match cell.kind() {
             Kind::Free | Kind::Bytes | Kind::BigInt => return,
             Kind::String => match StringFlags::from_bits_retain(cell.flags()) {
@@ -137,11 +150,12 @@ impl<'h> Marker<'h> {
                 if let Some((owner, _)) = self.heap.extent(self.heap.address_of(elements)) {
                     self.mark_address(owner);
                 }
-                Object::FIELDS + usize::from(kind.has_raw_field()) * WORD..usize::MAX
+                Object::FIELDS + usize::from(kind.has_raw_field()) * WORD..self.heap.size_of(cell)
             }
         };
+        let part = part.unwrap_or(0..usize::MAX);
         for offset in (values.start.max(part.start)..values.end.min(part.end)).step_by(WORD) {
-            // SAFETY: `part` lies in the cell.
+            // SAFETY: the values lie in the cell.
             self.mark_address(unsafe { cell.read(offset) });
         }
     }

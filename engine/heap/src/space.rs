@@ -12,8 +12,12 @@ pub(crate) const BLOCK: usize = 16 << 10;
 pub(crate) const MARK_WORDS: usize = BLOCK / GRANULE / 64;
 /// A compressed pointer is a 32-bit count of words from the base.
 const REACH: usize = WORD << 32;
-/// How much may be allocated between two collections, at least.
+/// How much may be allocated between two collections, unless very little or very much survives.
 const NURSERY: usize = 32 << 20;
+/// Most short runs end before their first collection, which would find much of the heap alive.
+const FIRST_NURSERY: usize = 48 << 20;
+/// If nearly all dies young, reusing this much memory keeps it in the CPU's caches.
+const SMALLEST_NURSERY: usize = 8 << 20;
 /// A first huge page can take milliseconds, so a small heap does without.
 const SMALL_PAGES: usize = 1 << 20;
 
@@ -109,7 +113,7 @@ impl Heap {
             with_gaps: Default::default(),
             marks: Vec::new(),
             allocated: 0,
-            budget: NURSERY,
+            budget: FIRST_NURSERY,
             live: 0,
             full_at: NURSERY,
             pager: None,
@@ -253,12 +257,26 @@ impl Heap {
         self.marks.get(word).is_some_and(|marks| marks & bit != 0)
     }
 
+    /// The first marked cell that starts in the range.
+    #[inline]
+    pub(crate) fn next_marked(&self, range: std::ops::Range<usize>) -> Option<usize> {
+        let mut address = range.start;
+        while address < range.end {
+            let (word, bit) = self.mark_bit(address);
+            let (marks, first) = (self.marks.get(word)? & !(bit - 1), self.start + word * 64 * GRANULE);
+            address = first + marks.trailing_zeros() as usize * GRANULE;
+            if marks != 0 {
+                return (address < range.end).then_some(address);
+            }
+        }
+        None
+    }
+
     /// The first run of unmarked cells from `from` on, in the block at `block`.
     fn gap(&self, class: SizeClass, block: usize, from: usize) -> Option<Bump> {
         let end = block + BLOCK / class.size() * class.size();
-        let mut cells = (from..end).step_by(class.size());
-        let cursor = cells.find(|&cell| !self.is_marked(cell))?;
-        Some(Bump { cursor, limit: cells.find(|&cell| self.is_marked(cell)).unwrap_or(end) })
+        let cursor = (from..end).step_by(class.size()).find(|&cell| !self.is_marked(cell))?;
+        Some(Bump { cursor, limit: self.next_marked(cursor..end).unwrap_or(end) })
     }
 
     fn advance_to_next_gap(&mut self, class: SizeClass) -> bool {
@@ -365,7 +383,7 @@ impl Heap {
             }
         }
         (self.first_free, self.allocated) = (0, 0);
-        self.budget = NURSERY.max(self.live / 2);
+        self.budget = self.next_budget();
         if collection == Collection::Full {
             self.discount(0);
             self.release_surplus();
@@ -375,7 +393,11 @@ impl Heap {
     /// Plans the next collections after a full one, which has freed so much of what it counted outside the heap.
     pub fn discount(&mut self, freed: usize) {
         self.live -= freed;
-        (self.budget, self.full_at) = (NURSERY.max(self.live / 2), NURSERY.max(self.live * 2));
+        (self.budget, self.full_at) = (self.next_budget(), NURSERY.max(self.live * 2));
+    }
+
+    fn next_budget(&self) -> usize {
+        (self.live * 4).clamp(SMALLEST_NURSERY, NURSERY).max(self.live / 2)
     }
 
     /// Gives back the free blocks that the next cycle will not need.

@@ -79,6 +79,8 @@ bitflags::bitflags! {
         const MAP_ITERATOR = 1 << 11;
         const SET_ITERATOR = 1 << 12;
         const OTHER = 1 << 13;
+        /// At a character that is no surrogate, or at the end.
+        const STRING_ITERATOR = 1 << 16;
         const ENTRIES = 1 << 14;
         const KEYS_OR_VALUES = 1 << 15;
     }

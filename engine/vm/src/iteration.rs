@@ -2,10 +2,10 @@
 //!
 //! <https://tc39.es/ecma262/#sec-operations-on-iterator-objects>
 
-use thermos_heap::{Kind, Object, Value};
+use thermos_heap::{JsString, Kind, Object, Value};
 
 use crate::feedback::Steps;
-use crate::{Fuse, JsResult, Known, List, Throw, Vm, names};
+use crate::{Fuse, JsResult, Known, List, Text, Throw, Vm, names};
 
 /// Advances a built-in iterator as its `next` does, but makes no result object.
 pub type Stepper = fn(&mut Vm, Object) -> JsResult<Option<Value>>;
@@ -29,6 +29,15 @@ impl IteratorRecord {
             Some(Known::ArrayIteratorNext) => (Kind::ArrayIterator, Steps::ARRAY_ITERATOR),
             Some(Known::MapIteratorNext) => (Kind::MapIterator, Steps::MAP_ITERATOR),
             Some(Known::SetIteratorNext) => (Kind::SetIterator, Steps::SET_ITERATOR),
+            Some(Known::StringIteratorNext) => {
+                let is_simple = self.iterator.as_kind(Kind::StringIterator).is_some_and(|iterator| {
+                    let (string, at) =
+                        (iterator.field(Part::SOURCE).as_string(), iterator.field(Part::INDEX).bits() as u32);
+                    let unit = |string: JsString| Text::of_flat(string).get(at as usize).unwrap_or(0);
+                    string.is_some_and(|string| !string.is_wide() || string.is_rope() || unit(string) < 0xd800)
+                });
+                return if is_simple { Steps::STRING_ITERATOR } else { Steps::OTHER };
+            }
             _ => return Steps::OTHER,
         };
         let is_dense = |source: Value| source.is_undefined() || source.as_kind(Kind::Array).is_some();

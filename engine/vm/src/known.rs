@@ -1,10 +1,10 @@
 //! The native functions that have a number of their own, so that a guard can recognise them in any process.
 
-use thermos_bytecode::FunctionId;
+use thermos_bytecode::{FunctionFlags, FunctionId};
 use thermos_heap::{Closure, Kind, Storage, Value};
 
 use crate::feedback::{Steps, Target};
-use crate::{IteratorRecord, Text, View, Vm};
+use crate::{ElementType, IteratorRecord, Text, View, Vm};
 
 macro_rules! known {
     ($($name:ident)*) => {
@@ -24,15 +24,17 @@ macro_rules! known {
 
 known! {
     Bound FunctionCall FunctionApply FunctionHasInstance ReflectApply ReflectConstruct PrepareStackTrace
-    StringIteratorNext GeneratorNext
+    StringIteratorNext GeneratorNext Array
     ArrayForEach ArrayMap ArrayFilter ArraySome ArrayEvery ArrayFind ArrayFindIndex ArrayReduce
 
-    ObjectHasOwnProperty ArrayIsArray ArrayPush ArrayPop
+    ObjectHasOwnProperty ObjectHasOwn ArrayIsArray ArrayAt ArrayPush ArrayPop
     ArrayIteratorNext MapIteratorNext SetIteratorNext
     MapGet MapHas MapSet MapSize SetHas SetAdd SetSize
-    StringCharCodeAt StringCharAt StringCodePointAt StringSlice StringSubstring StringFromCharCode
-    MathAbs MathCeil MathFloor MathImul MathMax MathMin MathSqrt MathTrunc MathClz32
+    StringCharCodeAt StringCharAt StringCodePointAt StringSlice StringSubstring StringFromCharCode StringFromCodePoint
+    NumberIsNaN NumberIsInteger MathRound MathPow MathAbs MathCeil MathFloor MathImul MathMax MathMin MathSqrt MathTrunc MathClz32
     TypedArrayLength
+    GetInt8 GetUint8 GetInt16 GetUint16 GetInt32 GetUint32 GetFloat32 GetFloat64
+    SetInt8 SetUint8 SetInt16 SetUint16 SetInt32 SetUint32 SetFloat32 SetFloat64
 }
 
 /// Functions in JavaScript are numbered from here.
@@ -43,6 +45,12 @@ impl Known {
         Self::ALL.get(function.0.checked_sub(1)? as usize).copied()
     }
 
+    /// The flags that the closure of a native function with this number has.
+    pub fn flags_of(function: FunctionId) -> FunctionFlags {
+        let as_class = FunctionFlags::CONSTRUCTOR | FunctionFlags::TAKES_NEW_TARGET;
+        FunctionFlags::NATIVE | if function.0 == Known::Array as u32 { as_class } else { FunctionFlags::empty() }
+    }
+
     /// Whether compilers have code of their own for it.
     pub fn has_fast_path(self) -> bool {
         self as u32 >= Known::ObjectHasOwnProperty as u32
@@ -51,6 +59,24 @@ impl Known {
     /// Whether there is bytecode under its number, which compilers may inline in place of a call.
     pub fn has_callback_loop(self) -> bool {
         (Known::ArrayForEach as u32..=Known::ArrayReduce as u32).contains(&(self as u32))
+    }
+
+    /// What the methods of a DataView that have a number of their own read or write, in order.
+    const VIEWED: [ElementType; 8] = {
+        use ElementType::*;
+        [Int8, Uint8, Int16, Uint16, Int32, Uint32, Float32, Float64]
+    };
+
+    pub fn of_data_view(element: ElementType, writes: bool) -> Known {
+        let first = if writes { Known::SetInt8 } else { Known::GetInt8 };
+        let index = Self::VIEWED.iter().position(|&viewed| viewed == element);
+        index.map_or(Known::Other, |index| Self::ALL[first as usize - 1 + index])
+    }
+
+    /// The inverse of [`Known::of_data_view`].
+    pub fn data_view_access(self) -> Option<(ElementType, bool)> {
+        let index = (self as usize).checked_sub(Known::GetInt8 as usize)?;
+        Some((Self::VIEWED[index % Self::VIEWED.len()], index >= Self::VIEWED.len()))
     }
 
     /// Whether the fast path applies to a call, and if so whether it takes the wider of the two.
@@ -69,16 +95,30 @@ impl Known {
                 return is_whole.then_some(index >= string.len());
             }
             Known::ArrayPop => return this.as_kind(Kind::Array).map(|array| array.array_length() == Some(0)),
-            Known::MathImul => return are_numbers(2),
+            Known::MathImul | Known::MathPow => return are_numbers(2),
+            Known::MathMax | Known::MathMin => return are_numbers(arguments.len().clamp(2, 4)),
+            Known::NumberIsInteger => return Some(first.is_number() && !first.is_int()),
+            Known::ArrayAt => is(Kind::Array) && first.is_int(),
+            Known::Array => arguments.len() == 1 && first.as_int().is_some_and(|length| length >= 0),
+            Known::StringFromCodePoint => arguments.len() == 1 && matches!(first.as_int(), Some(0..=0xffff)),
+            Known::ObjectHasOwn => return Known::ObjectHasOwnProperty.fit(vm, callee, first, arguments.get(1..)?),
+            _ if let Some((element, writes)) = self.data_view_access() => {
+                let view = View::from_value(this).filter(|view| is(Kind::DataView) && !view.tracks_length())?;
+                let end = usize::try_from(first.as_int()?).ok()? + element.size();
+                let (value, order) = arguments[1..].split_at_checked(writes.into())?;
+                end <= view.checked_length()?
+                    && value.iter().all(|it| it.is_number())
+                    && order.iter().all(|it| it.is_bool() || it.is_undefined())
+            }
             Known::MathAbs
             | Known::MathCeil
             | Known::MathFloor
+            | Known::MathRound
             | Known::MathSqrt
             | Known::MathTrunc
             | Known::MathClz32 => {
                 return are_numbers(1).map(|is_loose| is_loose || first == Value::int(i32::MIN));
             }
-            Known::MathMax | Known::MathMin => are_ints && arguments.len() == 2,
             Known::StringSlice | Known::StringSubstring => this.is_string() && are_ints && !arguments.is_empty(),
             Known::StringFromCharCode => are_ints && arguments.len() == 1,
             Known::ArrayPush => is(Kind::Array) && arguments.len() == 1,

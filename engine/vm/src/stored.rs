@@ -39,6 +39,9 @@ pub unsafe trait StoredCode {
 
     fn machine_code(&self, function: FunctionId) -> Option<MachineCode>;
 
+    /// Code that starts at a loop, for going back to machine code after a side exit.
+    fn loop_code(&self, function: FunctionId, pc: u32) -> Option<MachineCode>;
+
     /// The number and the matching program of a pattern.
     fn pattern(&self, source: Atom, flags: u8) -> Option<(u32, &'static [u32])>;
 

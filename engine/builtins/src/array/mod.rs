@@ -20,6 +20,7 @@ use crate::support::*;
 
 pub fn build(vm: &mut Vm) -> Object {
     let (class, prototype) = vm.define_class(Intrinsic::Array, None, "Array", 1, construct);
+    vm.make_known(Value::from(class).as_callable().expect("a class is a function"), Known::Array);
     vm.on(class)
         .known_method("isArray", 1, |vm, _, args| is_array(vm, args.get(0)).map(Value::from), Known::ArrayIsArray)
         .method("from", 1, from)
@@ -28,7 +29,7 @@ pub fn build(vm: &mut Vm) -> Object {
         .species();
     let mut prototype = vm.on(prototype);
     prototype
-        .method("at", 1, search::at::<Generic>)
+        .known_method("at", 1, search::at::<Generic>, Known::ArrayAt)
         .method("concat", 1, copy::concat)
         .method("copyWithin", 2, mutate::copy_within)
         .method("fill", 1, mutate::fill)

@@ -25,8 +25,8 @@ pub fn build(vm: &mut Vm) {
     macro_rules! accessors {
         ($($type:ident)*) => {$(
             prototype
-                .method(concat!("get", stringify!($type)), 1, |vm, this, args| get(vm, this, args, ElementType::$type))
-                .method(concat!("set", stringify!($type)), 2, |vm, this, args| set(vm, this, args, ElementType::$type));
+                .known_method(concat!("get", stringify!($type)), 1, |vm, this, args| get(vm, this, args, ElementType::$type), Known::of_data_view(ElementType::$type, false))
+                .known_method(concat!("set", stringify!($type)), 2, |vm, this, args| set(vm, this, args, ElementType::$type), Known::of_data_view(ElementType::$type, true));
         )*};
     }
     accessors!(Int8 Uint8 Int16 Uint16 Int32 Uint32 Float16 Float32 Float64 BigInt64 BigUint64);

@@ -61,11 +61,16 @@ pub fn build(vm: &mut Vm) {
         .method("log10", 1, unary!(classic::log10))
         .known_method("max", 2, extreme::<true>, Known::MathMax)
         .known_method("min", 2, extreme::<false>, Known::MathMin)
-        .method("pow", 2, |vm, _, args| {
-            Ok(Arithmetic::Power.on_numbers(vm.to_number(args.get(0))?, vm.to_number(args.get(1))?).into())
-        })
+        .known_method(
+            "pow",
+            2,
+            |vm, _, args| {
+                Ok(Arithmetic::Power.on_numbers(vm.to_number(args.get(0))?, vm.to_number(args.get(1))?).into())
+            },
+            Known::MathPow,
+        )
         .method("random", 0, |vm, _, _| Ok(vm.state::<Random>().0.f64().into()))
-        .method("round", 1, rounding!(round))
+        .known_method("round", 1, rounding!(round), Known::MathRound)
         .method("sign", 1, unary!(|number: f64| if number == 0.0 { number } else { number.signum() }))
         .method("sin", 1, unary!(classic::sin))
         .method("sinh", 1, unary!(classic::sinh))

@@ -15,8 +15,8 @@ pub fn build(vm: &mut Vm) {
     let (parse_float, parse_int) = (vm.intrinsic(Intrinsic::ParseFloat), vm.intrinsic(Intrinsic::ParseInt));
     vm.on(class)
         .method("isFinite", 1, |_, _, args| test(args, f64::is_finite))
-        .method("isInteger", 1, |_, _, args| test(args, is_integer))
-        .method("isNaN", 1, |_, _, args| test(args, f64::is_nan))
+        .known_method("isInteger", 1, |_, _, args| test(args, is_integer), Known::NumberIsInteger)
+        .known_method("isNaN", 1, |_, _, args| test(args, f64::is_nan), Known::NumberIsNaN)
         .method("isSafeInteger", 1, |_, _, args| test(args, |x| is_integer(x) && x.abs() <= MAX_SAFE_INTEGER as f64))
         .property("parseFloat", parse_float, Attributes::METHOD)
         .property("parseInt", parse_int, Attributes::METHOD)

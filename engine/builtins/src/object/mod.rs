@@ -25,10 +25,15 @@ pub fn build(vm: &mut Vm) -> Object {
         .method("getOwnPropertyDescriptors", 1, get_own_property_descriptors)
         .method("getOwnPropertyNames", 1, |vm, _, args| key_array(vm, args.get(0), Wanted::Strings))
         .method("getOwnPropertySymbols", 1, |vm, _, args| key_array(vm, args.get(0), Wanted::Symbols))
-        .method("hasOwn", 2, |vm, _, args| {
-            let (object, key) = (vm.to_object(args.get(0))?, vm.to_key(args.get(1))?);
-            vm.has_own_property(object, key).map(Value::from)
-        })
+        .known_method(
+            "hasOwn",
+            2,
+            |vm, _, args| {
+                let (object, key) = (vm.to_object(args.get(0))?, vm.to_key(args.get(1))?);
+                vm.has_own_property(object, key).map(Value::from)
+            },
+            Known::ObjectHasOwn,
+        )
         .method("is", 2, |vm, _, args| Ok(vm.same_value(args.get(0), args.get(1)).into()))
         .method("preventExtensions", 1, |vm, _, args| close(vm, args.get(0), None))
         .method("seal", 1, |vm, _, args| close(vm, args.get(0), Some(Integrity::Sealed)))

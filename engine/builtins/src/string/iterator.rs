@@ -1,11 +1,11 @@
 //! Iterating over the code points of a string.
 
-use thermos_vm::{Args, Intrinsic, JsResult, Kind, Known, Object, Text, Value, Vm, names};
+use thermos_vm::{Args, Intrinsic, JsResult, Kind, Known, Object, Part, Text, Value, Vm, names};
 
 use crate::support::step_result;
 
-const STRING: usize = 0;
-const POSITION: usize = 1;
+const STRING: usize = Part::SOURCE;
+const POSITION: usize = Part::INDEX;
 
 pub(crate) fn build_iterator_prototype(vm: &mut Vm) {
     vm.define_object(Intrinsic::StringIteratorPrototype, Intrinsic::IteratorPrototype)

@@ -22,7 +22,7 @@ pub(crate) fn build(vm: &mut Vm) {
     let (constructor, _) = vm.define_class(Intrinsic::String, None, "String", 1, construct);
     vm.on(constructor)
         .known_method("fromCharCode", 1, from_char_code, Known::StringFromCharCode)
-        .method("fromCodePoint", 1, from_code_point)
+        .known_method("fromCodePoint", 1, from_code_point, Known::StringFromCodePoint)
         .method(names::RAW, 1, raw);
     vm.on(prototype)
         .method("at", 1, parts::at)

@@ -4,7 +4,7 @@ use thermos_vm::feedback::OVERFLOW;
 use thermos_vm::machine::Unary;
 use thermos_vm::{Arithmetic, Helper, Value, Vm};
 
-use super::{Builder, Flow};
+use super::{Builder, Flow, Frame};
 use crate::ir::{DoubleUnary, NodeId, Op, Rep};
 use crate::types::Types;
 
@@ -33,8 +33,8 @@ impl Builder<'_, '_> {
         }
         let has_string = first == Types::STRING || second == Types::STRING;
         if self.guesses && operation == Arithmetic::Add && has_string && (first | second).is_within(PRINTABLE) {
-            let inputs = [self.printed(a, first)?, self.printed(b, second)?];
-            return self.attempt(Helper::Concat, &inputs, Types::STRING);
+            let (left, right) = (self.printed(a, first)?, self.printed(b, second)?);
+            return Ok(self.concat(left, right));
         }
         let general = |builder: &mut Self| {
             let inputs = [builder.int(operation as i32), builder.tagged(a), builder.tagged(b)];
@@ -50,6 +50,28 @@ impl Builder<'_, '_> {
             );
         }
         general(self)
+    }
+
+    /// A chain of additions becomes one node, so that the strings in between are never made.
+    fn concat(&mut self, left: NodeId, right: NodeId) -> NodeId {
+        let (exit, mut inputs) = (self.exit(), smallvec::smallvec![left]);
+        let is_chain = self.graph[left].op == Op::Concat { exit, is_taken_over: false };
+        if is_chain && self.graph[left].inputs.len() < Op::MAX_CONCAT && self.dies_here(left) {
+            let node = &mut self.graph.nodes[left.0 as usize];
+            (node.op, inputs) = (Op::Concat { exit, is_taken_over: true }, node.inputs.clone());
+        }
+        inputs.push(right);
+        self.add(Op::Concat { exit, is_taken_over: false }, &inputs, Rep::Tagged, Types::STRING)
+    }
+
+    /// Whether a node of this block is in no register after the current instruction.
+    fn dies_here(&self, node: NodeId) -> bool {
+        let Frame { function, pc, base, .. } = self.frame();
+        let mut live = function.liveness.before(pc + 1).clone();
+        function.body.ops[*pc as usize].for_each_write(|register| live.remove(register));
+        self.graph[self.state.block].nodes.iter().rev().take(16).any(|&recent| recent == node)
+            && !self.state.slots[..*base].contains(&Some(node))
+            && live.iter().all(|register| self.state.slots[base + register.index()] != Some(node))
     }
 
     /// Whether two values are both of some types. Only the bits of the answer are known on the paths after it.

@@ -56,7 +56,8 @@ impl Builder<'_, '_> {
             return Ok(());
         }
         let callee = self.expect(callee, Types::FUNCTION)?;
-        let flags = self.script_function(Some(function)).map_or(FunctionFlags::NATIVE, |function| function.flags);
+        let flags =
+            self.script_function(Some(function)).map_or_else(|| Known::flags_of(function), |function| function.flags);
         let test = self.test(Test::Function(function, flags.bits()), &[callee]);
         self.guard(test)
     }
@@ -79,6 +80,7 @@ impl Builder<'_, '_> {
                 self.expect_function(callee, FunctionId(Known::FunctionApply as u32))?;
                 self.call_with_list(site.forwarded(), this, receiver, list)
             }
+            (Some(Known::Array), &[length]) => self.array_of_length(callee, Some(length)),
             (Some(Known::Bound), _) => {
                 let (target, receiver) = self.unbind(callee)?;
                 self.call_at(site.forwarded(), target, receiver, arguments)
@@ -179,6 +181,10 @@ impl Builder<'_, '_> {
         let seen = self.observe()?;
         let (site, heat) = (Site::new(dst, &seen), self.heat_of(seen.target));
         let likely = self.known_function(callee).or(site.target.function());
+        let is_plain = !site.target.is_loose() && callee == new_target && arguments.len() <= 1;
+        if is_plain && site.target.function() == Some(FunctionId(Known::Array as u32)) {
+            return self.array_of_length(callee, arguments.first().copied());
+        }
         let Some(function) = self
             .script_function(likely)
             .filter(|function| function.flags.contains(FunctionFlags::CONSTRUCTOR) && !site.target.is_loose())

@@ -113,6 +113,12 @@ impl Builder<'_, '_> {
                 let (a, b) = (self.expect(a, same)?, self.expect(b, same)?);
                 return self.strict_equal((a, same), (b, same));
             }
+            _ if self.guesses && both == Types::STRING => {
+                let inputs = [self.expect(a, Types::STRING)?, self.expect(b, Types::STRING)?];
+                let order = self.quiet(Helper::OrderStrings, &inputs, Types::empty());
+                let (order, zero) = (self.add_int(Op::Narrow, &[order]), self.int(0));
+                return self.compare_numbers(relation, order, zero, Types::INT);
+            }
             _ => {}
         }
         let general = |builder: &mut Self| {

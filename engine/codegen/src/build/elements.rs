@@ -51,15 +51,25 @@ impl Builder<'_, '_> {
         }
         let seen = self.observe()?;
         let (arrays, strings) = (seen.elements().contains(Elements::ARRAY), seen.elements().contains(Elements::STRING));
-        let of_array =
-            |builder: &mut Self| builder.expect_kind(receiver, Kind::Array).map(|array| builder.array_length(array));
+        let has_slow_arrays = seen.elements().contains(Elements::OBJECT);
+        let kinds = Kind::Array..=if has_slow_arrays { Kind::SlowArray } else { Kind::Array };
+        let of_array = |builder: &mut Self| {
+            let array = builder.expect(receiver, Types::CELL)?;
+            let is_array = builder.has_kind(array, kinds.clone());
+            builder.guard(is_array)?;
+            let (length, zero) = (builder.array_length(array), builder.int(0));
+            let is_huge =
+                if has_slow_arrays { builder.compare_bits(Order::Less, length, zero) } else { builder.boolean(false) };
+            builder.guard_not(is_huge).map(|()| length)
+        };
+        let arrays = arrays || has_slow_arrays;
         let of_string =
             |builder: &mut Self| builder.expect(receiver, Types::STRING).map(|string| builder.string_length(string));
         let of_other = |builder: &mut Self| {
             if seen.access.is_empty() {
                 return of_array(builder);
             }
-            let is_array = if arrays { builder.is_kind(receiver, Kind::Array)? } else { builder.boolean(false) };
+            let is_array = if arrays { builder.is_among(receiver, kinds.clone())? } else { builder.boolean(false) };
             builder.choose(is_array, of_array, |builder| builder.get_named_value(dst, receiver, names::LENGTH))
         };
         if strings && !arrays && seen.access.is_empty() {
@@ -132,21 +142,35 @@ impl Builder<'_, '_> {
             return self.get_typed(receiver, key, element, may_miss);
         }
         let inputs = [self.tagged(receiver), self.tagged(key)];
-        if kinds.contains(Elements::GENERIC) || seen.access.intersects(Access::GENERIC | Access::ACCESSOR) {
-            return self.general(Helper::GetKeyed, &inputs, Types::VALUE);
-        }
-        let slowly = |builder: &mut Self| builder.attempt(Helper::GetKeyedQuietly, &inputs, Types::VALUE);
+        let may_run_code =
+            kinds.contains(Elements::GENERIC) || seen.access.intersects(Access::GENERIC | Access::ACCESSOR);
+        let ask = |builder: &mut Self| match may_run_code {
+            true => builder.general(Helper::GetKeyed, &inputs, Types::VALUE),
+            false => builder.attempt(Helper::GetKeyedQuietly, &inputs, Types::VALUE),
+        };
+        let slowly = |builder: &mut Self| {
+            builder.if_enumerated(
+                (inputs[0], inputs[1]),
+                |builder, origin| builder.enumerated_value(inputs[0], origin),
+                ask,
+            )
+        };
         if !kinds.contains(Elements::ARRAY) || self.runs_seldom() {
             return slowly(self);
         }
-        let (none, is_int) = (self.constant(Value::EMPTY), self.is(key, Types::INT));
-        let by_index = |builder: &mut Self| {
-            let is_array = builder.is_kind(inputs[0], Kind::Array)?;
-            builder.choose(is_array, |builder| builder.element_or_hole(inputs[0], key), |_| Ok(none))
-        };
-        let element = self.choose(is_int, by_index, |_| Ok(none))?;
+        let element = self.element_if_dense(inputs[0], self.resolve(key))?;
         let is_missing = self.is(element, Types::EMPTY);
         self.choose(is_missing, slowly, |_| Ok(element))
+    }
+
+    /// Empty unless the object is an array, the key an int32, and the element there.
+    fn element_if_dense(&mut self, object: NodeId, key: NodeId) -> Flow<NodeId> {
+        let (none, is_int) = (self.constant(Value::EMPTY), self.is(key, Types::INT));
+        let by_index = |builder: &mut Self| {
+            let is_array = builder.is_kind(object, Kind::Array)?;
+            builder.choose(is_array, |builder| builder.element_or_hole(object, key), |_| Ok(none))
+        };
+        self.choose(is_int, by_index, |_| Ok(none))
     }
 
     /// The object, and how many dense elements it has.
@@ -208,6 +232,13 @@ impl Builder<'_, '_> {
         self.add_int(Op::CharCode, &[string, index])
     }
 
+    /// The same, but it leaves for a code unit that may be half of a character.
+    pub(super) fn whole_char_code(&mut self, string: NodeId, index: NodeId) -> Flow<NodeId> {
+        let (code, first_surrogate) = (self.char_code(string, index), self.int(0xd800));
+        let is_whole = self.compare_bits(Order::Less, code, first_surrogate);
+        self.guard(is_whole).map(|()| code)
+    }
+
     /// `string[index]`. Past the end it is `missing`, or else the code leaves.
     fn character(&mut self, receiver: NodeId, index: NodeId, missing: Option<Value>) -> Flow<NodeId> {
         let read = |builder: &mut Self, string| {
@@ -245,7 +276,7 @@ impl Builder<'_, '_> {
             return self.set_named(target, name, value, how);
         }
         let (kinds, may_add) = (seen.elements() - Elements::MISSING, seen.elements().contains(Elements::MISSING));
-        let value = self.materialize(value);
+        let (value, key) = (self.materialize(value), self.materialize(key));
         if let Some(element) = seen.element_type() {
             return self.set_typed(target, key, value, element);
         }
@@ -259,12 +290,20 @@ impl Builder<'_, '_> {
             self.tagged(value),
             self.int((how == Assignment::Set { strict: true }).into()),
         ];
-        self.general(
-            if how == Assignment::Define { Helper::DefineKeyed } else { Helper::SetKeyed },
-            &inputs,
-            Types::empty(),
-        )
-        .map(drop)
+        let helper = if how == Assignment::Define { Helper::DefineKeyed } else { Helper::SetKeyed };
+        let slowly = |builder: &mut Self| builder.general(helper, &inputs, Types::empty()).map(|_| key);
+        if !kinds.contains(Elements::ARRAY) || self.runs_seldom() {
+            return slowly(self).map(drop);
+        }
+        let element = self.element_if_dense(inputs[0], key)?;
+        let is_missing = self.is(element, Types::EMPTY);
+        let overwrite = |builder: &mut Self| {
+            let place = [builder.elements(inputs[0]), builder.add_int(Op::Narrow, &[inputs[1]])];
+            builder.store(&place, WORD, inputs[2]);
+            builder.state.checkpoint = None;
+            Ok(key)
+        };
+        self.choose(is_missing, slowly, overwrite).map(drop)
     }
 
     fn set_dense(

@@ -1,5 +1,7 @@
 //! What is known at one point of the code: the results of tests and loads that need not be repeated.
 
+use std::rc::Rc;
+
 use thermos_vm::{Atom, ShapeWord};
 
 use crate::ir::{NodeId, ShapeSet};
@@ -52,8 +54,9 @@ enum Fact {
     Function(thermos_vm::FunctionId),
 }
 
+/// Paths share their facts until one of them learns or forgets something.
 #[derive(Clone, Default)]
-pub struct Facts(Vec<(NodeId, Fact)>);
+pub struct Facts(Rc<Vec<(NodeId, Fact)>>);
 
 impl Facts {
     fn find<T>(&self, node: NodeId, read: impl Fn(&Fact) -> Option<T>) -> Option<T> {
@@ -65,11 +68,19 @@ impl Facts {
             (Fact::Value(old, _), Fact::Value(new, _)) => old == new,
             _ => std::mem::discriminant(old) == std::mem::discriminant(&fact),
         };
-        self.0.retain(|entry| entry.0 != node || !is_replaced(&entry.1));
-        if self.0.len() == MAX_FACTS {
-            self.0.drain(..MAX_FACTS / 4);
+        let facts = Rc::make_mut(&mut self.0);
+        match facts.iter().rposition(|entry| entry.0 == node && is_replaced(&entry.1)) {
+            Some(old) => drop(facts.remove(old)),
+            None if facts.len() == MAX_FACTS => drop(facts.drain(..MAX_FACTS / 4)),
+            None => {}
         }
-        self.0.push((node, fact));
+        facts.push((node, fact));
+    }
+
+    fn retain(&mut self, keep: impl Fn(&(NodeId, Fact)) -> bool) {
+        if !self.0.iter().all(&keep) {
+            Rc::make_mut(&mut self.0).retain(keep);
+        }
     }
 
     pub fn types(&self, node: NodeId) -> Option<Types> {
@@ -116,7 +127,7 @@ impl Facts {
     }
 
     pub fn forget(&mut self, change: Change) {
-        self.0.retain(|(_, fact)| match (fact, change) {
+        self.retain(|(_, fact)| match (fact, change) {
             (Fact::Value(Place::Constant(_) | Place::AsDouble | Place::Flat, _), _) => true,
             (Fact::Value(place, _), Change::Place(changed)) => *place != changed,
             (Fact::Value(place, _), Change::Shapes) => *place != Place::Slots,
@@ -128,12 +139,15 @@ impl Facts {
 
     /// Some object has left this shape.
     pub fn forget_shape(&mut self, shape: ShapeWord) {
-        self.0.retain(|(_, fact)| !matches!(fact, Fact::Shapes(shapes) if shapes.contains(&shape)));
+        self.retain(|(_, fact)| !matches!(fact, Fact::Shapes(shapes) if shapes.contains(&shape)));
     }
 
     /// Keeps what holds on both paths.
     pub fn meet(&mut self, other: &Facts) {
-        self.0.retain_mut(|(node, fact)| match fact {
+        if Rc::ptr_eq(&self.0, &other.0) {
+            return;
+        }
+        Rc::make_mut(&mut self.0).retain_mut(|(node, fact)| match fact {
             Fact::Types(types) => other.types(*node).map(|more| *types |= more).is_some(),
             Fact::Shapes(shapes) => other.shapes(*node).is_some_and(|more| {
                 let new: ShapeSet = more.into_iter().filter(|shape| !shapes.contains(shape)).collect();

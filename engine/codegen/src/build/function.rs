@@ -5,12 +5,13 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use thermos_bytecode::{FunctionBody, FunctionFlags, FunctionId, Liveness, Op, Reg, RegisterSet};
-use thermos_vm::feedback::Access;
+use thermos_vm::feedback::{Access, NOT_TAKEN, TAKEN};
 use thermos_vm::{Atom, Feedback, Known, Observation, Source, Vm};
 
 /// Larger functions take too long to compile, and their liveness too much memory.
 const MAX_OPS: usize = 150_000;
 const MAX_LIVENESS_BITS: usize = 1 << 28;
+const REENTERED_ITERATIONS: u32 = 40;
 
 pub struct Function {
     pub id: FunctionId,
@@ -110,6 +111,35 @@ impl Functions {
             }
         }
         functions
+    }
+
+    /// The outermost loops that often go round and hold code that has never run. Another input is likely to leave
+    /// them, and should not have to stay in the interpreter.
+    pub fn loops_to_reenter(&mut self, vm: &mut Vm, id: FunctionId) -> Vec<u32> {
+        let Some(function) = self.get(vm, id) else { return Vec::new() };
+        let (mut starts, mut chosen, mut covered) = (Vec::from_iter(function.loop_ends.keys().copied()), Vec::new(), 0);
+        starts.sort_unstable();
+        for start in starts {
+            let (range, mut iterations, mut has_unknown_code) = (function.loop_range(start), 0u32, false);
+            for (pc, seen) in range.clone().filter_map(|pc| Some((pc, function.feedback.at(pc)?))) {
+                match function.body.ops[pc as usize] {
+                    Op::JumpBack { to } if to.0 == start => iterations = iterations.saturating_add(seen.bits),
+                    Op::Switch { .. } => has_unknown_code = true,
+                    op => {
+                        has_unknown_code |=
+                            op.target().is_some() && seen.bits & (TAKEN | NOT_TAKEN) != TAKEN | NOT_TAKEN
+                    }
+                }
+            }
+            if start >= covered
+                && has_unknown_code
+                && iterations >= REENTERED_ITERATIONS.max(function.feedback.calls.saturating_mul(2))
+            {
+                covered = range.end;
+                chosen.push(start);
+            }
+        }
+        chosen
     }
 
     /// The first function of each source that has been read.

@@ -26,7 +26,7 @@ impl Builder<'_, '_> {
         self.load(vm, offset_of!(Core, second_result), Types::VALUE)
     }
 
-    fn successor(&mut self, index: NodeId) -> NodeId {
+    pub(super) fn successor(&mut self, index: NodeId) -> NodeId {
         let one = self.int(1);
         match self.as_int(index) {
             Some(index) => self.int(index.wrapping_add(1)),
@@ -64,6 +64,10 @@ impl Builder<'_, '_> {
             Some(&(_, known, kind)) if self.may_step(kind)? => {
                 self.expect_function(state, FunctionId(known as u32))?;
                 self.step_built_in(iterator, kind, parts, &mut finished)
+            }
+            None if steps == Steps::STRING_ITERATOR && seen.elements() == Elements::GENERIC => {
+                self.expect_function(state, FunctionId(Known::StringIteratorNext as u32))?;
+                self.next_character(iterator, &mut finished)
             }
             _ => {
                 let inputs = [self.tagged(iterator), self.tagged(state)];
@@ -155,6 +159,18 @@ impl Builder<'_, '_> {
             Steps::KEYS_OR_VALUES => key_or_value(self),
             _ => self.choose(gives_entries, entry, key_or_value),
         }
+    }
+
+    fn next_character(&mut self, iterator: NodeId, done: &mut Vec<State>) -> Flow<NodeId> {
+        let iterator = self.expect_kind(iterator, Kind::StringIterator)?;
+        let string = self.add(Op::Fixed(at(field(Part::SOURCE), Width::Word)), &[iterator], Rep::Tagged, Types::STRING);
+        let (index, length) = (self.load_int(iterator, field(Part::INDEX), Width::Int), self.string_length(string));
+        let is_within = self.compare_bits(Order::Below, index, length);
+        self.go_on_if(is_within, done, false)?;
+        let (code, following) = (self.whole_char_code(string, index)?, self.successor(index));
+        self.store(&[iterator], field(Part::INDEX), following);
+        self.state.checkpoint = None;
+        Ok(self.add(Op::CharacterString, &[code], Rep::Tagged, Types::STRING))
     }
 
     /// The index, the key and the value that an iterator over an array is at.

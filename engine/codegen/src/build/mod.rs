@@ -10,12 +10,14 @@ mod checkpoints;
 mod comparisons;
 mod control;
 mod elements;
+mod enumeration;
 mod facts;
 mod function;
 mod inlining;
 mod instructions;
 mod iteration;
 mod loops;
+mod math;
 mod merge;
 mod natives;
 mod objects;
@@ -126,6 +128,8 @@ struct Builder<'a, 'c> {
     /// Closures whose code and scope are certain.
     closures: FxHashMap<NodeId, (FunctionId, NodeId)>,
     births: FxHashMap<NodeId, objects::Birth>,
+    /// The keys that `for`-`in` loops have given.
+    enumerated: FxHashMap<NodeId, enumeration::Enumerated>,
     /// Every change so far, so that a loop can see what its body has made.
     changes: Vec<facts::Change>,
     state: State,
@@ -167,6 +171,7 @@ impl<'a, 'c> Builder<'a, 'c> {
             trace_ids: FxHashMap::default(),
             closures: FxHashMap::default(),
             births: FxHashMap::default(),
+            enumerated: FxHashMap::default(),
             changes: Vec::new(),
             state: State {
                 block: BlockId(0),

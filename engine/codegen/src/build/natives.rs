@@ -6,7 +6,7 @@ use thermos_vm::{Arithmetic, Fuse, Helper, Kind, Known, Table, Value, WORD, name
 
 use super::values::field;
 use super::{Builder, Flow};
-use crate::ir::{DoubleUnary, NodeId, Op, Order, Rep, Width};
+use crate::ir::{NodeId, Op, Order, Rep, Width};
 use crate::types::Types;
 
 impl Builder<'_, '_> {
@@ -19,7 +19,7 @@ impl Builder<'_, '_> {
         this: NodeId,
         arguments: &[NodeId],
     ) -> Flow<Option<NodeId>> {
-        let needs_fuse = matches!(known, Known::ArrayPush | Known::ArrayPop);
+        let needs_fuse = matches!(known, Known::ArrayAt | Known::ArrayPush | Known::ArrayPop);
         if !known.has_fast_path() || needs_fuse && !self.rely_on(Fuse::ArraysInheritNoElements)? {
             return Ok(None);
         }
@@ -44,10 +44,14 @@ impl Builder<'_, '_> {
                 self.guard_not(is_proxy)?;
                 self.is_among(a, Kind::Array..=Kind::SlowArray)?
             }
-            Known::ObjectHasOwnProperty => {
-                let inputs = [self.tagged(this), self.tagged(a)];
-                self.attempt(Helper::HasOwnQuietly, &inputs, Types::BOOLEAN)
-                    .map(|answer| self.equals_bits(answer, Value::TRUE.bits()))?
+            Known::ObjectHasOwnProperty => self.has_own(this, a)?,
+            Known::ObjectHasOwn => self.has_own(a, b)?,
+            Known::ArrayAt => self.element_at(this, a)?,
+            Known::StringFromCodePoint => {
+                let (code, limit) = (self.expect_int(a)?, self.int(0x10000));
+                let is_one_unit = self.compare_bits(Order::Below, code, limit);
+                self.guard(is_one_unit)?;
+                self.add(Op::CharacterString, &[code], Rep::Tagged, Types::STRING)
             }
             Known::MapGet | Known::MapHas | Known::MapSet => self.collection(known, Kind::Map, this, a, b)?,
             Known::SetHas | Known::SetAdd => self.collection(known, Kind::Set, this, a, a)?,
@@ -57,18 +61,49 @@ impl Builder<'_, '_> {
                 return self.call_next(known, this, is_loose);
             }
             Known::TypedArrayLength => self.typed_length(this)?,
-            _ => self.math(known, a, b, is_loose)?,
+            _ if let Some((element, writes)) = known.data_view_access() => {
+                self.access_data_view(element, writes, this, arguments)?
+            }
+            _ => self.math(known, arguments, is_loose)?,
         }))
+    }
+
+    fn has_own(&mut self, object: NodeId, key: NodeId) -> Flow<NodeId> {
+        let inputs = [self.tagged(object), self.tagged(key)];
+        let ask = |builder: &mut Self| {
+            let answer = builder.attempt(Helper::HasOwnQuietly, &inputs, Types::BOOLEAN)?;
+            Ok(builder.equals_bits(answer, Value::TRUE.bits()))
+        };
+        self.if_enumerated((inputs[0], inputs[1]), |builder, _| Ok(builder.boolean(true)), ask)
+    }
+
+    fn element_at(&mut self, this: NodeId, relative: NodeId) -> Flow<NodeId> {
+        let (relative, array, zero) = (self.expect_int(relative)?, self.expect_kind(this, Kind::Array)?, self.int(0));
+        let (length, is_negative) = (self.array_length(array), self.compare_bits(Order::Less, relative, zero));
+        let from_end = self.add_int(Op::IntArithmetic(Arithmetic::Add, None), &[length, relative]);
+        let index = self.choose(is_negative, |_| Ok(from_end), |_| Ok(relative))?;
+        let (is_within, undefined) = (self.compare_bits(Order::Below, index, length), self.constant(Value::UNDEFINED));
+        self.choose(is_within, |builder| builder.present_element(array, index, true), |_| Ok(undefined))
+    }
+
+    /// `new Array(length)`, or the same without `new`.
+    pub(super) fn array_of_length(&mut self, constructor: NodeId, length: Option<NodeId>) -> Flow<NodeId> {
+        self.expect_function(constructor, FunctionId(Known::Array as u32))?;
+        let Some(length) = length else { return Ok(self.new_array(Vec::new())) };
+        let (length, zero) = (self.expect_int(length)?, self.int(0));
+        let is_negative = self.compare_bits(Order::Less, length, zero);
+        self.guard_not(is_negative)?;
+        self.attempt(Helper::NewArrayOfLength, &[length], Types::PLAIN)
     }
 
     fn character_at(&mut self, known: Known, this: NodeId, index: NodeId, may_be_outside: bool) -> Flow<NodeId> {
         let index = self.expect_int(index)?;
         let read = |builder: &mut Self, string| {
-            let (code, first_surrogate) = (builder.char_code(string, index), builder.int(0xd800));
-            if known == Known::StringCodePointAt {
-                let is_whole = builder.compare_bits(Order::Less, code, first_surrogate);
-                builder.guard(is_whole)?;
-            }
+            let code = if known == Known::StringCodePointAt {
+                builder.whole_char_code(string, index)?
+            } else {
+                builder.char_code(string, index)
+            };
             Ok(if known == Known::StringCharAt {
                 builder.add(Op::CharacterString, &[code], Rep::Tagged, Types::STRING)
             } else {
@@ -141,39 +176,5 @@ impl Builder<'_, '_> {
             |builder| Ok(builder.int(0)),
             |builder| Ok(builder.load_int(table, Table::LIVE, Width::Int)),
         )
-    }
-
-    fn math(&mut self, known: Known, a: NodeId, b: NodeId, has_doubles: bool) -> Flow<NodeId> {
-        let types = if has_doubles { Types::NUMBER } else { Types::INT };
-        let on_double = |builder: &mut Self, operation| {
-            builder.expect_double(a).map(|a| builder.add_double(Op::DoubleUnary(operation), &[a]))
-        };
-        match known {
-            Known::MathImul => {
-                let inputs = [self.truncate(a, types)?, self.truncate(b, types)?];
-                Ok(self.add_int(Op::IntArithmetic(Arithmetic::Multiply, None), &inputs))
-            }
-            Known::MathClz32 => self.truncate(a, types).map(|a| self.add_int(Op::CountLeadingZeros, &[a])),
-            Known::MathMax | Known::MathMin => {
-                let (a, b) = (self.expect_int(a)?, self.expect_int(b)?);
-                let is_less = self.compare_bits(Order::Less, a, b);
-                Ok(self.add_int(Op::Select, &if known == Known::MathMax { [is_less, b, a] } else { [is_less, a, b] }))
-            }
-            Known::MathSqrt => on_double(self, DoubleUnary::Sqrt),
-            Known::MathAbs if has_doubles => on_double(self, DoubleUnary::Abs),
-            Known::MathAbs => {
-                let (a, zero) = (self.expect_int(a)?, self.int(0));
-                let inputs = [
-                    self.compare_bits(Order::Less, a, zero),
-                    self.add_int(Op::IntArithmetic(Arithmetic::Subtract, Some(self.exit())), &[zero, a]),
-                    a,
-                ];
-                Ok(self.add_int(Op::Select, &inputs))
-            }
-            _ if !has_doubles && self.rep(a) != Rep::Double => self.expect_int(a),
-            Known::MathFloor => on_double(self, DoubleUnary::Floor),
-            Known::MathCeil => on_double(self, DoubleUnary::Ceil),
-            _ => on_double(self, DoubleUnary::Trunc),
-        }
     }
 }

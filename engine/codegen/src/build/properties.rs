@@ -4,8 +4,8 @@ use thermos_bytecode::{Out, Reg};
 use thermos_vm::feedback::Access;
 use thermos_vm::machine::metadata::Recipe;
 use thermos_vm::{
-    Atom, Attributes, Helper, Kind, Location, Object, Observation, ShapeEntry, ShapeFlags, ShapeWord, Storage, Vm,
-    outline_capacity,
+    Atom, Attributes, Helper, Kind, Location, Object, Observation, OwnTable, ShapeEntry, ShapeFlags, ShapeWord,
+    Storage, Vm, outline_capacity,
 };
 
 use super::calls::Site;
@@ -57,7 +57,7 @@ impl Builder<'_, '_> {
     }
 
     /// The shapes to guard for, if that is the best way to this site's property.
-    fn shapes_to_guard(&self, object: NodeId, name: Atom, seen: &Observation) -> Option<ShapeSet> {
+    fn shapes_to_guard(&mut self, object: NodeId, name: Atom, seen: &Observation) -> Option<ShapeSet> {
         let is_bounded =
             !seen.access.intersects(Access::MEGAMORPHIC | Access::UNCACHED | Access::GENERIC | Access::STRING);
         let known = self.known_shapes(object);
@@ -70,7 +70,9 @@ impl Builder<'_, '_> {
         // Another input is likely to bring other shapes where there have been two, or where the name is one that
         // many shapes have. The table costs little more than a guard, and never leaves.
         let is_this = self.state.slots[self.frame().base + Reg::THIS.index()] == Some(object);
-        let limit = match seen.access.contains(Access::ADD) {
+        let is_far = |found| matches!(found, Found::Data(Location::Outline(offset)) if !OwnTable::reaches(offset));
+        let found: Vec<Found> = possible.iter().map(|&shape| self.find(shape, name)).collect();
+        let limit = match seen.access.contains(Access::ADD) || found.iter().all(|&it| is_far(it) && it == found[0]) {
             true => thermos_vm::feedback::MAX_SHAPES,
             false => usize::from(is_this || known.is_some() || !self.context.functions.is_widespread(name)),
         };
@@ -138,7 +140,7 @@ impl Builder<'_, '_> {
         }
         if let Some(shapes) = self.shapes_to_guard(receiver, name, seen) {
             let object = self.expect(receiver, Types::CELL)?;
-            return self.get_by_shape(object, name, shapes[0], seen);
+            return self.get_by_shape(object, name, &shapes, seen);
         }
         let column = self
             .context
@@ -161,10 +163,11 @@ impl Builder<'_, '_> {
         ))
     }
 
-    fn get_by_shape(&mut self, object: NodeId, name: Atom, shape: ShapeWord, seen: &Observation) -> Flow<NodeId> {
-        let test = self.has_shape(object, &[shape]);
+    /// All the shapes must have the name in the same place.
+    fn get_by_shape(&mut self, object: NodeId, name: Atom, shapes: &[ShapeWord], seen: &Observation) -> Flow<NodeId> {
+        let test = self.has_shape(object, shapes);
         self.guard(test)?;
-        match self.find(shape, name) {
+        match self.find(shapes[0], name) {
             Found::Data(location) => Ok(self.load_at(object, location)),
             Found::NotOwn if seen.access.contains(Access::INHERITED) => {
                 self.by_header(Helper::RefillInherited, object, name, seen)

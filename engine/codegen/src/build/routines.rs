@@ -4,13 +4,12 @@ use thermos_bytecode::{Out, Routine};
 use thermos_vm::feedback::Elements;
 use thermos_vm::machine::NO_VALUE;
 use thermos_vm::machine::metadata::Recipe;
-use thermos_vm::{Arithmetic, Cell, Fuse, Helper, Kind, Object, Storage, Value, for_in};
+use thermos_vm::{Fuse, Helper, Kind, Object, Value};
 
 use super::calls::Site;
 use super::objects::MAX_PENDING_VALUES;
-use super::values::at;
 use super::{Builder, Flow};
-use crate::ir::{Address, NodeId, Op, Order, Rep, Width};
+use crate::ir::{NodeId, Op, Rep, Width};
 use crate::types::Types;
 
 impl Builder<'_, '_> {
@@ -21,7 +20,7 @@ impl Builder<'_, '_> {
         self.call_routine(routine, arguments)
     }
 
-    fn call_routine(&mut self, routine: Routine, arguments: &[NodeId]) -> Flow<NodeId> {
+    pub(super) fn call_routine(&mut self, routine: Routine, arguments: &[NodeId]) -> Flow<NodeId> {
         let inputs = [self.int(routine as i32), self.spill(arguments), self.int(arguments.len() as i32)];
         let result = self.general(Helper::Routine, &inputs, Types::VALUE)?;
         if routine != Routine::DisposeResources {
@@ -88,30 +87,6 @@ impl Builder<'_, '_> {
             }
             _ => None,
         })
-    }
-
-    /// While the object keeps its shape, the next key is simply the next in the list.
-    fn next_key(&mut self, state: NodeId) -> Flow<NodeId> {
-        let slot = |builder: &mut Self, index, types| builder.load(state, Storage::size_for(index), types);
-        let (keys, position) = (slot(self, for_in::KEYS, Types::PLAIN), slot(self, for_in::POSITION, Types::INT));
-        let (position, count) = (self.expect_int(position)?, self.load_int(keys, Cell::LENGTH, Width::Int));
-        let listed = |builder: &mut Self| {
-            let one = builder.int(1);
-            let following = builder.add_int(Op::IntArithmetic(Arithmetic::Add, None), &[position, one]);
-            builder.store(&[state], Storage::size_for(for_in::POSITION), following);
-            builder.state.checkpoint = None;
-            let address = Address { indexed: true, ..at(Storage::size_for(0), Width::Word) };
-            Ok(builder.add(Op::Load(address), &[keys, position], Rep::Tagged, Types::VALUE))
-        };
-        let next = |builder: &mut Self| {
-            let object = slot(builder, for_in::OBJECT, Types::OBJECT);
-            let shapes = [object, state].into_iter().zip([0, Storage::size_for(for_in::SHAPE)]);
-            let shapes: Vec<_> = shapes.map(|(base, offset)| builder.load_int(base, offset, Width::Int)).collect();
-            let is_same = builder.compare_bits(Order::Equal, shapes[0], shapes[1]);
-            builder.choose(is_same, listed, |builder| builder.call_routine(Routine::ForInNext, &[state]))
-        };
-        let has_more = self.compare_bits(Order::Below, position, count);
-        self.choose(has_more, next, |builder| Ok(builder.constant(Value::UNDEFINED)))
     }
 
     /// Gives undefined, or `None` if the array has to be allocated after all.

@@ -203,6 +203,14 @@ impl Lowering<'_> {
         )
     }
 
+    pub(super) fn concat(&mut self, id: NodeId, exit: ExitId) -> Value {
+        let mut strings = self.values_of(&self.graph[id].inputs);
+        strings.resize_with(Op::MAX_CONCAT, || self.word(0));
+        let (result, exit) = (self.call_helper(Helper::Concat, &strings, None), self.exit(exit));
+        self.require_bits(IntCC::NotEqual, result, 0, exit);
+        result
+    }
+
     pub(super) fn reserve_element(&mut self, id: NodeId, exit: ExitId) -> Option<Value> {
         let (array, length) = (self.input(id, 0), self.input(id, 1));
         let capacity = self.load(I32, array, Object::ARRAY_CAPACITY);

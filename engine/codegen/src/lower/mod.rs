@@ -311,6 +311,11 @@ impl Lowering<'_> {
             Op::IntArithmetic(operation, exit) => self.int_arithmetic(id, operation, exit),
             Op::DoubleArithmetic(operation) => self.double_arithmetic(id, operation),
             Op::DoubleUnary(operation) => self.double_unary(id, operation),
+            Op::DoubleExtreme { is_max } => {
+                let (a, b) = (self.input(id, 0), self.input(id, 1));
+                if is_max { self.b.ins().fmax(a, b) } else { self.b.ins().fmin(a, b) }
+            }
+            Op::SwapBytes(width) => self.swap_bytes(id, width),
             Op::CountLeadingZeros => {
                 let int = self.input(id, 0);
                 self.b.ins().clz(int)
@@ -339,6 +344,7 @@ impl Lowering<'_> {
             Op::Flatten => return self.flatten(id),
             Op::CharCode => self.char_code(id),
             Op::CharacterString => self.character_string(id),
+            Op::Concat { exit, .. } => self.concat(id, exit),
             Op::ReserveElement(exit) => return self.reserve_element(id, exit),
             Op::SwitchAtom => self.switch_atom(id),
 

@@ -6,7 +6,7 @@ use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
 use thermos_vm::{Arithmetic, Helper, Value as Js};
 
 use super::Lowering;
-use crate::ir::{DoubleUnary, ExitId, NodeId, Op, Rep};
+use crate::ir::{DoubleUnary, ExitId, NodeId, Op, Rep, Width};
 
 /// Adding 1.5 * 2^52 leaves a double's nearest integer in the low bits of the sum.
 const ROUNDER: f64 = 6_755_399_441_055_744.0;
@@ -178,6 +178,17 @@ impl Lowering<'_> {
                 self.double_from(bits)
             }
         }
+    }
+
+    pub(super) fn swap_bytes(&mut self, id: NodeId, width: Width) -> Value {
+        let value = self.input(id, 0);
+        if width == Width::Word {
+            let bits = self.bits_of(value);
+            let swapped = self.b.ins().bswap(bits);
+            return self.double_from(swapped);
+        }
+        let swapped = self.b.ins().bswap(value);
+        self.shift_right(swapped, 32 - (8 << width as u32))
     }
 
     pub(super) fn change_precision(&mut self, id: NodeId) -> Value {

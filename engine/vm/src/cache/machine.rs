@@ -20,6 +20,11 @@ impl OwnTable {
     /// Neither the object nor any prototype has the name.
     pub const ABSENT: u32 = 255;
 
+    /// Whether there is a code for this offset in the storage.
+    pub const fn reaches(offset: u32) -> bool {
+        Self::OUTLINE + offset / (WORD as u32) < Self::ABSENT
+    }
+
     /// The column of the name that is the `serial`th to get one. Consecutive ones are spread far apart.
     pub const fn column(serial: u32) -> u32 {
         serial.wrapping_mul(40503) % Self::COLUMNS
@@ -170,7 +175,7 @@ impl Vm {
     fn fill_own_table(&mut self, object: Object, column: u32, action: Action, offset: u64) {
         let code = match (action, offset as u32 / WORD as u32) {
             (Action::Inline, word) => word,
-            (Action::Outline, word) if OwnTable::OUTLINE + word < OwnTable::ABSENT => OwnTable::OUTLINE + word,
+            (Action::Outline, word) if OwnTable::reaches(offset as u32) => OwnTable::OUTLINE + word,
             (Action::Absent, _) => OwnTable::ABSENT,
             _ => return,
         };

@@ -387,7 +387,13 @@ impl Vm {
                                 instruction.note(Elements::STRING.bits());
                                 set!(dst, string.len() as i32)
                             }
-                            _ => get_named!(dst, get!(object), names::LENGTH),
+                            _ => match get!(object).as_kind(Kind::SlowArray).and_then(|array| array.array_length()) {
+                                Some(length @ ..=0x7fff_ffff) => {
+                                    instruction.note(Elements::OBJECT.bits());
+                                    set!(dst, length)
+                                }
+                                _ => get_named!(dst, get!(object), names::LENGTH),
+                            },
                         }
                     }
                     Op::SetNamed { strict, object, src, name } => {
@@ -468,8 +474,13 @@ impl Vm {
                             break 'throws self.not_callable(&*frame, get!(callee), "is not a constructor");
                         };
                         let this = attempt!(self.receiver_for_construct(closure, get!(new_target)));
-                        let is_loose = this.is_object()
-                            && get!(new_target).as_callable().is_none_or(|target| target.instance_prototype() == 0);
+                        let is_loose = match get!(new_target).as_callable() {
+                            _ if Known::Array.is(closure.into()) => {
+                                let is_length = matches!(get!(arguments.first()).as_int(), Some(0..));
+                                get!(new_target) != closure.into() || arguments.count() != usize::from(is_length)
+                            }
+                            target => this.is_object() && target.is_none_or(|target| target.instance_prototype() == 0),
+                        };
                         instruction.note_call(Target::new(Some(closure.function()), 1).with_flags(false, is_loose));
                         call!(
                             dst,

@@ -184,6 +184,7 @@ helpers! { vm;
     Quiet NewCoroutine(callee: Closure, registers: usize) { Value::from(Coroutine::with_registers(vm, callee, registers)) }
     Quiet NewArray(values: *const Value, count: usize) { Value::from(vm.new_array(slice(values, count))) }
     Quiet NewArrayWithRoom(room: usize) { Value::from(vm.new_array_with_room(room)) }
+    Quiet NewArrayOfLength(length: u32) { vm.array_create(length.into()).ok().map(Value::from) }
     Quiet NewObject(shape: u32, values: *const Value, count: usize) {
         Value::from(vm.new_literal(ShapeWord(shape), slice(values, count)))
     }
@@ -229,9 +230,10 @@ helpers! { vm;
 
     Quiet Flatten(string: JsString) { (vm.text(string), true).1 }
     Quiet StrictEquals(a: Value, b: Value) { vm.strict_equals(a, b) }
-    Quiet Concat(a: JsString, b: JsString) {
-        (a.len() + b.len() <= JsString::MAX_LENGTH).then(|| vm.concat(a, b).ok()).flatten().map(Value::from)
-    }
+    /// Of two to four strings. Those that are left out are empty values.
+    Quiet Concat(a: JsString, b: JsString, c: Value, d: Value) { vm.concat_in_turn(a, b, [c, d].map(|it| it.present().and_then(Value::as_string))).map(Value::from) }
+    /// Less than, equal to or greater than zero.
+    Quiet OrderStrings(a: JsString, b: JsString) { vm.text(a).cmp(&vm.text(b)) as i32 as u64 }
     Quiet CharacterString(unit: u32) { Value::from(vm.character_string(unit as u16)) }
     Quiet Slice(string: JsString, start: i32, end: i32) {{
         let length = string.len() as i32;

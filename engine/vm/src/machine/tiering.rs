@@ -167,7 +167,7 @@ impl Vm {
     pub(crate) fn first_countdown(&self, function: FunctionId) -> i32 {
         match (self.options.stress.tier_up, self.options.max_tier) {
             // A side exit makes code for a function that has machine code, which its next call should use.
-            _ if self.entry_of(function).is_some() => CALL_HEAT - 1,
+            _ if self.entry_of(function).is_some() => 0,
             _ if self.stored_for(function).is_some() && self.may_link() => 0,
             (true, Tier::Baseline) => 0,
             (true, _) => CALL_HEAT + 2,
@@ -189,6 +189,14 @@ impl Vm {
             self.set_entry(function, code.address());
             Some(code.address())
         })
+    }
+
+    fn link_loop(&mut self, function: FunctionId, pc: u32) {
+        let job = Job::Function { function, loop_pc: Some(pc) };
+        let code =
+            self.stored_for(function).filter(|_| self.may_link()).and_then(|stored| stored.loop_code(function, pc));
+        code.into_iter().for_each(|code| self.add_code(job, code));
+        self.tiering.progress.entry(job).or_default().loop_entry = code.map(|code| code.address());
     }
 
     /// The machine code for a call that is about to be made, if there is any by now.
@@ -253,7 +261,7 @@ impl Vm {
         }
     }
 
-    fn describe_job(&mut self, job: Job) -> String {
+    pub fn describe_job(&mut self, job: Job) -> String {
         match job {
             Job::Function { function, loop_pc: None } => self.describe_function(function),
             Job::Function { function, loop_pc: Some(pc) } => {
@@ -338,6 +346,9 @@ impl Vm {
         }
         let job = Job::Function { function: code.function, loop_pc: Some(pc) };
         let loop_entry = |vm: &Vm| vm.tiering.progress.get(&job).and_then(|progress| progress.loop_entry);
+        if !self.tiering.progress.contains_key(&job) {
+            self.link_loop(code.function, pc);
+        }
         if loop_entry(self).is_none() {
             let wait = self.loop_wait(job, code.function);
             // The countdown of a function that has machine code must stay too low for a call to be interpreted.

@@ -1,17 +1,20 @@
 //! `for`-`in`. The keys of an ordinary object are those of its shape, and are listed once for all objects of it.
 
 use rustc_hash::FxHashSet;
-use thermos_heap::{Kind, Object, Storage, Value};
+use thermos_heap::{Kind, Object, ShapeWord, Storage, Value};
 
-use crate::{JsResult, List, ShapeFlags, Vm};
+use crate::{Attributes, JsResult, List, ShapeFlags, Vm};
 
-/// The slots of a loop's state, which machine code reads too. From `SHAPE` on, they are a `layout_mark`.
+/// The slots of a loop's state, which machine code reads too. `SHAPE` and the next two are a `layout_mark`.
 pub const OBJECT: usize = 0;
 pub const KEYS: usize = 1;
 pub const POSITION: usize = 2;
 /// While the object has this shape, it still has all the keys. Undefined if they did not come from a shape:
 /// its low half is no shape's word.
 pub const SHAPE: usize = 3;
+/// The shape again, if each key names the data property at the same position. Else undefined.
+pub const LISTED_SHAPE: usize = 6;
+pub const INLINE_CAPACITY: usize = 7;
 
 /// A chain of proxies can be endless. This is V8's limit.
 const MAX_PROXIES: usize = 100 * 1024;
@@ -39,12 +42,19 @@ impl Vm {
                 (object.into(), self.keys_of_chain(object)?, [Value::UNDEFINED; 3])
             }
         };
-        Ok(self.storage_from(&[object, keys.into(), Value::int(0), shape, table, removed]))
+        let is_listed = |shape: &ShapeWord| {
+            let entries = self.shapes.entries(*shape);
+            entries.len() == keys.length() && entries.iter().all(|entry| entry.attributes() == Attributes::DATA)
+        };
+        let listed = shape.as_int().map(|word| ShapeWord(word as u32)).filter(is_listed);
+        let capacity = listed.map_or(0, |shape| self.shapes.get(shape).root().inline_capacity);
+        let (listed, capacity) = (listed.map_or(Value::UNDEFINED, |_| shape), Value::int(capacity.into()));
+        Ok(self.storage_from(&[object, keys.into(), Value::int(0), shape, table, removed, listed, capacity]))
     }
 
     #[inline]
     pub(super) fn for_in_next(&mut self, state: Storage) -> JsResult {
-        if let [object, keys, position, shape, table, removed] = *state.values()
+        if let [object, keys, position, shape, table, removed, _, _] = *state.values()
             && object.as_object().is_some_and(|object| self.layout_mark(object) == [shape, table, removed])
             && let (Some(keys), Some(position)) = (Storage::from_value(keys), position.as_int())
         {

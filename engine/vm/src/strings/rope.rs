@@ -12,15 +12,9 @@ impl Vm {
         if left.is_empty() || right.is_empty() {
             return Ok(if left.is_empty() { right } else { left });
         }
-        let (length, wide) = (left.len() + right.len(), left.is_wide() | right.is_wide());
+        let length = left.len() + right.len();
         if length <= COPY_LIMIT {
-            let string = self.allocate_string(length, wide);
-            // SAFETY: strings this short are flat, and the new one has room for both.
-            unsafe {
-                Text::of_flat(left).copy_to(string.characters(), wide);
-                Text::of_flat(right).copy_to(string.characters() + (left.len() << usize::from(wide)), wide);
-            }
-            return Ok(string);
+            return Ok(self.join_short(&[left, right], length));
         }
         self.check_string_length(length)?;
         let cell = self.allocate(JsString::LINKED_SIZE);
@@ -30,6 +24,50 @@ impl Vm {
             cell.write(JsString::LEFT, [left, right]);
             Ok(JsString::initialize(cell, flags, length))
         }
+    }
+
+    /// `first + second`, and so on for the rest. Short neighbours are copied together. `None` if it is too long.
+    #[inline]
+    pub(crate) fn concat_in_turn(
+        &mut self,
+        first: JsString,
+        second: JsString,
+        rest: [Option<JsString>; 2],
+    ) -> Option<JsString> {
+        let parts = [first, second, rest[0].unwrap_or(first), rest[1].unwrap_or(first)];
+        let mut parts = &parts[..2 + rest.iter().flatten().count()];
+        (parts.iter().map(|part| part.len()).sum::<usize>() <= JsString::MAX_LENGTH).then_some(())?;
+        if parts.len() == 2 {
+            return self.concat(first, second).ok();
+        }
+        let mut joined = self.empty_string();
+        while !parts.is_empty() {
+            let (mut count, mut length) = (1, parts[0].len());
+            while let Some(next) = parts.get(count).filter(|next| length + next.len() <= COPY_LIMIT) {
+                (count, length) = (count + 1, length + next.len());
+            }
+            let run = parts.split_off(..count)?;
+            let next = match run.iter().find(|part| part.len() == length) {
+                Some(&only) => only,
+                None => self.join_short(run, length),
+            };
+            joined = self.concat(joined, next).ok()?;
+        }
+        Some(joined)
+    }
+
+    /// `length` is that of all the parts, and at most [`COPY_LIMIT`].
+    #[inline(always)]
+    fn join_short(&mut self, parts: &[JsString], length: usize) -> JsString {
+        let wide = parts.iter().any(|part| part.is_wide());
+        let string = self.allocate_string(length, wide);
+        let mut address = string.characters();
+        for &part in parts {
+            // SAFETY: strings this short are flat, and the new one has room for all.
+            unsafe { Text::of_flat(part).copy_to(address, wide) };
+            address += part.len() << usize::from(wide);
+        }
+        string
     }
 
     /// Turns a rope into a slice of a buffer. A program that appends and reads in turn gets a buffer with room to
