@@ -349,7 +349,9 @@ impl Image {
         unsafe {
             mremap_fixed(copy.as_ptr() as *mut _, length, length, MremapFlags::MAYMOVE, self.map.as_ptr() as *mut _)
         }?;
-        Ok(())
+        // SAFETY: the pages are our own, and stay readable. `perf` hears of this and the next call, but of no move.
+        unsafe { rustix::mm::mprotect(self.map.as_ptr() as *mut _, length, rustix::mm::MprotectFlags::READ) }?;
+        self.make_executable().then_some(()).ok_or(io::ErrorKind::PermissionDenied.into())
     }
 
     /// Lets the pages of the code run, and says whether the system allows that.

@@ -7,6 +7,7 @@ mod errors;
 mod folder;
 mod formats;
 mod graph;
+mod optimizer;
 mod sources;
 mod support;
 mod tiers;

@@ -41,6 +41,7 @@ function expression(scope, depth = 0) {
   return oneOf(
     () => `(${inner()} ${pick(ARITHMETIC)} ${inner()})`,
     () => `(i ${pick(ARITHMETIC)} ${pick([below(9), "i", "n"])})`,
+    () => `((i * ${pick(["31", "8", "33554467", "-1"])} + ${variable(scope)} ${pick(ARITHMETIC)} ${pick(LITERALS)} + 2147483647) ${pick(["| 0", ">>> 0", "& 7 & 5"])})`,
     () => `(${inner()} ${pick(COMPARISONS)} ${inner()})`,
     () => `(${inner()} ${pick(["&&", "||", "??"])} ${inner()})`,
     () => `(${pick(["!", "-", "~", "+", "typeof "])}(${inner()}))`,

@@ -91,8 +91,8 @@ pub enum Test {
     Inherits(ExitId),
 }
 
-/// A cache cell, by its distance from the first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// A cache cell, by its distance from the first. Nodes get theirs once the graph is complete.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct CellId(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -220,16 +220,25 @@ pub enum Op {
         outline: bool,
         exit: ExitId,
     },
-    /// What a cell holds for the input's header. With `ways` above one, the header picks among that many cells.
+    /// Looks up an object and a key in the table of reads. It gives the value or, with `only_asks`, whether there
+    /// is an own property. If the table does not know, it gives the empty value.
+    LookUp {
+        only_asks: bool,
+    },
+    /// What a cell holds for the input's header, or for the input itself if that is a compressed prototype.
+    /// Without a `shape`, the header picks among [`Op::WAYS`] cells.
+    /// Unless `identity` is zero, it leaves for any value but a closure with that identity, at no further cost.
     ByHeader {
         refill: Helper,
         name: Atom,
+        shape: Option<ShapeWord>,
+        identity: u32,
         cell: CellId,
-        ways: u32,
         exit: ExitId,
     },
     StringMethod {
         name: Atom,
+        identity: u32,
         cell: CellId,
         exit: ExitId,
     },
@@ -256,6 +265,7 @@ pub enum Op {
 
 impl Op {
     pub const MAX_CONCAT: usize = 4;
+    pub const WAYS: u32 = 64;
 
     pub fn floats(&self) -> bool {
         use Op::*;

@@ -4,23 +4,14 @@
 use rustc_hash::FxHashMap;
 use thermos_vm::{Atom, CacheCell, Helper, OwnTable, ShapeWord, layout};
 
-use crate::ir::CellId;
+use crate::ir::{CellId, Op};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum CellKey {
-    /// For sites that have seen one header, with this shape.
-    ByHeader(Helper, Atom, ShapeWord),
-    /// For all sites that have seen several headers.
-    ByHeaders(Helper, Atom),
-    StringMethod(Atom),
-    Global {
-        name: Atom,
-        for_write: bool,
-    },
-    Additions {
-        last: ShapeWord,
-        first: u32,
-    },
+enum CellKey {
+    ByHeader(Helper, Atom, Option<ShapeWord>, u32),
+    StringMethod(Atom, u32),
+    Global { name: Atom, for_write: bool },
+    Additions { last: ShapeWord, first: u32 },
 }
 
 pub struct Links {
@@ -41,12 +32,21 @@ impl Links {
         (self.cell_count as usize) < (layout::SITES - layout::CELLS) / size_of::<CacheCell>() / 2
     }
 
-    /// The first of `count` cells.
-    pub(crate) fn cells(&mut self, key: CellKey, count: u32) -> CellId {
-        *self.cells.entry(key).or_insert_with(|| {
+    /// Gives an operation its cells, if it needs any.
+    pub(crate) fn assign_cells(&mut self, op: &mut Op) {
+        let (cell, key, count) = match *op {
+            Op::ByHeader { refill, name, shape, identity, ref mut cell, .. } => {
+                (cell, CellKey::ByHeader(refill, name, shape, identity), shape.map_or(Op::WAYS, |_| 1))
+            }
+            Op::StringMethod { name, identity, ref mut cell, .. } => (cell, CellKey::StringMethod(name, identity), 1),
+            Op::GlobalAddress { name, for_write, ref mut cell, .. } => (cell, CellKey::Global { name, for_write }, 1),
+            Op::CheckAdditions { last, first, ref mut cell, .. } => (cell, CellKey::Additions { last, first }, 1),
+            _ => return,
+        };
+        *cell = *self.cells.entry(key).or_insert_with(|| {
             self.cell_count += count;
             CellId((self.cell_count - count) * size_of::<CacheCell>() as u32)
-        })
+        });
     }
 
     pub(crate) fn column(&mut self, name: Atom, for_write: bool) -> Option<u32> {

@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
-use thermos_vm::{Value, Vm};
+use thermos_vm::{FunctionId, Known, Value, Vm};
 
 use crate::ir::{End, ExitId, Graph, NodeId, Op, Rep};
 use crate::prune::reachable;
+use crate::types::Types;
 
 struct Printer<'a> {
     graph: &'a Graph,
@@ -65,6 +66,10 @@ fn exit_name(exit: ExitId) -> String {
 }
 
 impl Printer<'_> {
+    fn function_name(&self, function: FunctionId) -> String {
+        Known::from_function(function).map_or_else(|| format!("#{}", function.0), |known| format!("{known:?}"))
+    }
+
     fn list(&self, nodes: &[NodeId]) -> String {
         nodes.iter().map(|&node| self.operand(node)).collect::<Vec<_>>().join(", ")
     }
@@ -72,7 +77,12 @@ impl Printer<'_> {
     fn operand(&self, id: NodeId) -> String {
         match (&self.graph[id].op, self.graph[id].rep) {
             // SAFETY: a constant is no cell.
-            (Op::Constant(bits), Rep::Tagged) => format!("{:?}", unsafe { Value::from_bits(*bits) }),
+            (Op::Constant(bits), Rep::Tagged) => match unsafe { Value::from_bits(*bits) } {
+                Value::EMPTY => "empty".into(),
+                Value::UNDEFINED => "undefined".into(),
+                Value::NULL => "null".into(),
+                value => value.as_number().map_or_else(|| value.is_truthy().to_string(), |number| number.to_string()),
+            },
             (Op::Constant(bits), Rep::Double) => format!("{:?}", f64::from_bits(*bits)),
             (Op::Constant(bits), Rep::Int) => (*bits as i32).to_string(),
             (Op::Constant(bits), _) => bits.to_string(),
@@ -89,6 +99,7 @@ impl Printer<'_> {
         let debug = format!("{:?}", node.op);
         let kind = debug.split(|character: char| !character.is_alphanumeric()).next().unwrap_or_default();
         let name = match &node.op {
+            Op::Test(Test::Types { wanted: Types::CELL, .. }) => "Is[CELL]".into(),
             Op::Test(Test::Types { wanted, .. }) => {
                 format!("Is[{}]", wanted.iter_names().map(|name| name.0).collect::<Vec<_>>().join("|"))
             }
@@ -98,6 +109,8 @@ impl Printer<'_> {
                     shapes.iter().map(|&shape| self.vm.describe_shape(shape)).collect::<Vec<_>>().join(" | ")
                 )
             }
+            Op::Test(Test::Function(function, _)) => format!("IsFunction[{}]", self.function_name(*function)),
+            Op::Test(Test::Kinds(first, last)) if first == last => format!("IsKind[{first:?}]"),
             Op::Test(Test::Truthy { .. }) => "Truthy".into(),
             Op::Test(Test::HasText { .. }) => "HasText".into(),
             Op::Test(Test::Bits(order)) => format!("{order:?}"),

@@ -78,6 +78,8 @@ pub struct Atoms {
     young: Vec<Value>,
     /// The symbols that have a name.
     symbols: FxHashMap<Atom, Symbol>,
+    /// The names of the symbols from `Symbol.for`, by the atoms of their keys.
+    registered: FxHashMap<Atom, Atom>,
     /// How many symbols of each description have been made.
     symbol_counts: FxHashMap<Atom, u32>,
 }
@@ -96,6 +98,7 @@ impl Atoms {
             free: Vec::new(),
             young: Vec::new(),
             symbols: FxHashMap::default(),
+            registered: FxHashMap::default(),
             symbol_counts: FxHashMap::default(),
         }
     }
@@ -353,6 +356,12 @@ impl Vm {
     /// The first symbols of a description that the program spells out are known by that and their serial number,
     /// so shapes that hold them are the same in every process.
     pub fn new_symbol(&mut self, kind: SymbolKind, description: Option<JsString>) -> Symbol {
+        let key = description
+            .and_then(JsString::known_atom)
+            .filter(|&key| kind == SymbolKind::Registered && self.atoms.is_pinned(key));
+        if let Some(symbol) = key.and_then(|key| self.atoms.symbols.get(self.atoms.registered.get(&key)?)) {
+            return *symbol;
+        }
         let text = description.map_or(Text::Latin1(b""), |description| self.text(description));
         let serial = if kind == SymbolKind::Registered { Some(0) } else { self.next_symbol_serial(text) };
         let Some(serial) = serial else {
@@ -372,6 +381,7 @@ impl Vm {
         name.push_text(text);
         let atom = self.intern_identity(name.text(), true);
         self.atoms.pin(atom);
+        key.map(|key| self.atoms.pin(key)).inspect(|&key| _ = self.atoms.registered.insert(key, atom));
         self.atom_value(atom).as_symbol().expect("the atom names a symbol")
     }
 

@@ -88,6 +88,8 @@ bitflags::bitflags! {
 
 pub const TAKEN: u32 = 1 << 8;
 pub const NOT_TAKEN: u32 = 1 << 9;
+/// A keyed store has filled a hole within an array.
+pub const FILLED_HOLE: u32 = 1 << 8;
 /// Where the types of the second operand are.
 pub const SECOND: u32 = LOW_BITS;
 /// The result was no int32.

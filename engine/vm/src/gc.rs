@@ -166,6 +166,7 @@ impl Vm {
             self.unload_unless_met(functions);
             self.heap.discount(before - self.sources.generated_bytes);
             self.clear_own_table();
+            self.clear_read_table();
             self.shapes.sweep();
             self.atoms.sweep();
             self.patterns.sweep(&self.atoms);

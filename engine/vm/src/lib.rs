@@ -67,7 +67,7 @@ mod unloading;
 mod vm;
 
 pub use atoms::{AtomRows, Atoms};
-pub use cache::{CacheCell, OwnTable};
+pub use cache::{CacheCell, OwnTable, ReadTable};
 pub use code::Code;
 pub use convert::{Hint, MAX_SAFE_INTEGER, parse_number, wrap_to_i32};
 pub use coroutine::Coroutine;

@@ -2,7 +2,7 @@
 
 use thermos_vm::feedback::OVERFLOW;
 use thermos_vm::machine::Unary;
-use thermos_vm::{Arithmetic, Helper, Value, Vm};
+use thermos_vm::{Arithmetic, Helper, Vm};
 
 use super::{Builder, Flow, Frame};
 use crate::ir::{DoubleUnary, NodeId, Op, Rep};
@@ -21,10 +21,8 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn arithmetic(&mut self, operation: Arithmetic, a: NodeId, b: NodeId) -> Flow<NodeId> {
-        if let Some((a, b)) =
-            self.as_constant(a).and_then(Value::as_number).zip(self.as_constant(b).and_then(Value::as_number))
-        {
-            return Ok(self.constant(operation.on_numbers(a, b).into()));
+        if let Some(folded) = self.fold(operation, a, b) {
+            return Ok(folded);
         }
         let seen = self.observe()?;
         let (first, second) = (self.likely(a, seen.first()), self.likely(b, seen.second()));
@@ -69,7 +67,7 @@ impl Builder<'_, '_> {
         let Frame { function, pc, base, .. } = self.frame();
         let mut live = function.liveness.before(pc + 1).clone();
         function.body.ops[*pc as usize].for_each_write(|register| live.remove(register));
-        self.graph[self.state.block].nodes.iter().rev().take(16).any(|&recent| recent == node)
+        self.is_recent(node)
             && !self.state.slots[..*base].contains(&Some(node))
             && live.iter().all(|register| self.state.slots[base + register.index()] != Some(node))
     }
@@ -86,66 +84,6 @@ impl Builder<'_, '_> {
         }
         let value = self.tagged(value);
         self.attempt(Helper::PrimitiveToString, &[value], Types::STRING)
-    }
-
-    fn numeric(
-        &mut self,
-        operation: Arithmetic,
-        a: (NodeId, Types),
-        b: (NodeId, Types),
-        overflows: bool,
-    ) -> Flow<NodeId> {
-        if operation.is_bitwise() {
-            let inputs = [self.truncate(a.0, a.1)?, self.truncate(b.0, b.1)?];
-            let is_unsigned =
-                operation == Arithmetic::ShiftRightUnsigned && self.as_int(inputs[1]).is_none_or(|by| by % 32 == 0);
-            let result =
-                self.add_int(Op::IntArithmetic(operation, (is_unsigned && !overflows).then(|| self.exit())), &inputs);
-            return Ok(if is_unsigned && overflows {
-                self.add_double(Op::IntToDouble { signed: false }, &[result])
-            } else {
-                result
-            });
-        }
-        if a.1 | b.1 == Types::INT && !overflows && !matches!(operation, Arithmetic::Divide | Arithmetic::Power) {
-            let inputs = [self.expect_int(a.0)?, self.expect_int(b.0)?];
-            return Ok(self.add_int(Op::IntArithmetic(operation, Some(self.exit())), &inputs));
-        }
-        let inputs = [self.expect_double(a.0)?, self.expect_double(b.0)?];
-        Ok(self.add_double(Op::DoubleArithmetic(operation), &inputs))
-    }
-
-    /// ToInt32 of a value of these types.
-    pub(super) fn truncate(&mut self, value: NodeId, types: Types) -> Flow<NodeId> {
-        let node = &self.graph[value];
-        match (&node.op, node.rep) {
-            (Op::IntToDouble { .. }, _) => Ok(node.inputs[0]),
-            // A sum of two 32-bit integers is exact in a double, so wrapping it loses nothing.
-            (&Op::DoubleArithmetic(operation @ (Arithmetic::Add | Arithmetic::Subtract)), _)
-                if node.inputs.iter().all(|&input| {
-                    matches!(self.graph[input].op, Op::IntToDouble { .. }) || self.as_int(input).is_some()
-                }) =>
-            {
-                let [a, b] = [node.inputs[0], node.inputs[1]];
-                let inputs = [self.truncate(a, Types::INT)?, self.truncate(b, Types::INT)?];
-                Ok(self.add_int(Op::IntArithmetic(operation, None), &inputs))
-            }
-            (Op::Constant(bits), Rep::Double) => Ok(self.int(thermos_vm::wrap_to_i32(f64::from_bits(*bits)))),
-            (_, Rep::Double) => Ok(self.add_int(Op::DoubleToInt(None), &[value])),
-            _ if types == Types::INT => self.expect_int(value),
-            _ if types.is_within(Types::NUMBER) => {
-                self.expect_double(value).map(|double| self.add_int(Op::DoubleToInt(None), &[double]))
-            }
-            _ => {
-                let is_number = self.is(value, if types.contains(Types::DOUBLE) { Types::NUMBER } else { Types::INT });
-                let oddball = |builder: &mut Self| {
-                    let tagged = builder.expect(value, Types::BOOLEAN | Types::NULLISH)?;
-                    let inputs = [builder.equals_bits(tagged, Value::TRUE.bits()), builder.int(1), builder.int(0)];
-                    Ok(builder.add_int(Op::Select, &inputs))
-                };
-                self.choose(is_number, |builder| builder.truncate(value, (types & Types::NUMBER) | Types::INT), oddball)
-            }
-        }
     }
 
     pub(super) fn unary(&mut self, operation: Unary, value: NodeId) -> Flow<NodeId> {

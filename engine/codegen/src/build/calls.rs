@@ -11,7 +11,7 @@ use thermos_vm::{Arithmetic, Cell, Closure, Core, Helper, Known, Observation, St
 
 use super::function::Function;
 use super::{Builder, Flow};
-use crate::ir::{NodeId, Op, Test, Width};
+use crate::ir::{Node, NodeId, Op, Test, Width};
 use crate::types::Types;
 
 /// Where a call's result goes, and what the call has seen.
@@ -55,9 +55,21 @@ impl Builder<'_, '_> {
         if self.known_function(callee) == Some(function) {
             return Ok(());
         }
-        let callee = self.expect(callee, Types::FUNCTION)?;
         let flags =
             self.script_function(Some(function)).map_or_else(|| Known::flags_of(function), |function| function.flags);
+        // Every path from a read in this block comes here, so its cell can vouch for the function.
+        if self.is_recent(callee)
+            && let Node {
+                op: Op::ByHeader { identity: identity @ 0, .. } | Op::StringMethod { identity: identity @ 0, .. },
+                types,
+                ..
+            } = &mut self.graph.nodes[callee.0 as usize]
+        {
+            (*identity, *types) = (Closure::pack_identity(function, flags), Types::FUNCTION);
+            self.state.facts.set_function(callee, function);
+            return Ok(());
+        }
+        let callee = self.expect(callee, Types::FUNCTION)?;
         let test = self.test(Test::Function(function, flags.bits()), &[callee]);
         self.guard(test)
     }

@@ -1,7 +1,7 @@
 //! Keyed access and `length`.
 
 use thermos_bytecode::Out;
-use thermos_vm::feedback::{Access, Elements};
+use thermos_vm::feedback::{Access, Elements, FILLED_HOLE};
 use thermos_vm::machine::metadata::Recipe;
 use thermos_vm::{Arithmetic, Atom, Cell, Fuse, Helper, JsString, Kind, Object, Observation, Value, WORD, names};
 
@@ -144,10 +144,12 @@ impl Builder<'_, '_> {
         let inputs = [self.tagged(receiver), self.tagged(key)];
         let may_run_code =
             kinds.contains(Elements::GENERIC) || seen.access.intersects(Access::GENERIC | Access::ACCESSOR);
+        let has_names = seen.access.contains(Access::MANY_KEYS);
         let ask = |builder: &mut Self| match may_run_code {
             true => builder.general(Helper::GetKeyed, &inputs, Types::VALUE),
             false => builder.attempt(Helper::GetKeyedQuietly, &inputs, Types::VALUE),
         };
+        let ask = |builder: &mut Self| if has_names { builder.look_up_or(inputs, false, ask) } else { ask(builder) };
         let slowly = |builder: &mut Self| {
             builder.if_enumerated(
                 (inputs[0], inputs[1]),
@@ -161,6 +163,21 @@ impl Builder<'_, '_> {
         let element = self.element_if_dense(inputs[0], self.resolve(key))?;
         let is_missing = self.is(element, Types::EMPTY);
         self.choose(is_missing, slowly, |_| Ok(element))
+    }
+
+    /// See [`Op::LookUp`]. Only hot code is worth its size.
+    pub(super) fn look_up_or(
+        &mut self,
+        inputs: [NodeId; 2],
+        only_asks: bool,
+        otherwise: impl FnOnce(&mut Self) -> Flow<NodeId>,
+    ) -> Flow<NodeId> {
+        if !self.runs_often() || self.enumerated.contains_key(&inputs[1]) {
+            return otherwise(self);
+        }
+        let found = self.add(Op::LookUp { only_asks }, &inputs, Rep::Tagged, Types::all());
+        let is_unknown = self.is(found, Types::EMPTY);
+        self.choose(is_unknown, otherwise, |_| Ok(found))
     }
 
     /// Empty unless the object is an array, the key an int32, and the element there.
@@ -280,9 +297,10 @@ impl Builder<'_, '_> {
         if let Some(element) = seen.element_type() {
             return self.set_typed(target, key, value, element);
         }
-        if [Elements::ARRAY, Elements::OBJECT].contains(&kinds) && (!may_add || self.rely_on(fuse_for_holes(kinds))?) {
+        let may_fill = may_add || seen.bits & FILLED_HOLE != 0;
+        if [Elements::ARRAY, Elements::OBJECT].contains(&kinds) && (!may_fill || self.rely_on(fuse_for_holes(kinds))?) {
             let index = self.expect_int(key)?;
-            return self.set_dense(target, index, value, kinds, may_add).map(drop);
+            return self.set_dense(target, index, value, kinds, [may_fill, may_add]).map(drop);
         }
         let inputs = [
             self.tagged(target),
@@ -312,7 +330,7 @@ impl Builder<'_, '_> {
         index: NodeId,
         value: NodeId,
         kinds: Elements,
-        may_add: bool,
+        [may_fill, may_add]: [bool; 2],
     ) -> Flow<NodeId> {
         let (object, length) = self.dense(target, kinds)?;
         if kinds != Elements::ARRAY {
@@ -321,7 +339,7 @@ impl Builder<'_, '_> {
         }
         let is_within = self.compare_bits(Order::Below, index, length);
         let overwrite = |builder: &mut Self| {
-            if !may_add {
+            if !may_fill {
                 builder.present_element(object, index, false)?;
             }
             let elements = builder.elements(object);

@@ -11,6 +11,8 @@ use thermos_vm::{Atom, Feedback, Known, Observation, Source, Vm};
 /// Larger functions take too long to compile, and their liveness too much memory.
 const MAX_OPS: usize = 150_000;
 const MAX_LIVENESS_BITS: usize = 1 << 28;
+/// An entry at a loop holds all of the function that follows it.
+const MAX_REENTERED_OPS: usize = 2000;
 const REENTERED_ITERATIONS: u32 = 40;
 
 pub struct Function {
@@ -116,7 +118,9 @@ impl Functions {
     /// The outermost loops that often go round and hold code that has never run. Another input is likely to leave
     /// them, and should not have to stay in the interpreter.
     pub fn loops_to_reenter(&mut self, vm: &mut Vm, id: FunctionId) -> Vec<u32> {
-        let Some(function) = self.get(vm, id) else { return Vec::new() };
+        let Some(function) = self.get(vm, id).filter(|function| function.body.ops.len() <= MAX_REENTERED_OPS) else {
+            return Vec::new();
+        };
         let (mut starts, mut chosen, mut covered) = (Vec::from_iter(function.loop_ends.keys().copied()), Vec::new(), 0);
         starts.sort_unstable();
         for start in starts {

@@ -260,8 +260,9 @@ impl Builder<'_, '_> {
         }
         let (mut is_invariant, mut hoisted, mut placed) = (Vec::with_capacity(nodes.len()), 0, 0);
         for node in nodes {
-            let is_fixed =
-                |input: &NodeId| (input.0 as usize).checked_sub(started.first_node).is_none_or(|at| is_invariant[at]);
+            let is_fixed = |input: &NodeId| {
+                (input.0 as usize).checked_sub(started.first_node).is_none_or(|at| is_invariant.get(at) == Some(&true))
+            };
             let repeats = (node.op.floats() || node.op.is_remembered()) && node.inputs.iter().all(is_fixed);
             is_invariant.push(repeats);
             if !node.op.floats() {

@@ -20,6 +20,7 @@ mod loops;
 mod math;
 mod merge;
 mod natives;
+mod numbers;
 mod objects;
 mod properties;
 mod routines;
@@ -41,9 +42,11 @@ use thermos_vm::machine::metadata::Step;
 use thermos_vm::{Core, Helper, Observation, Tier, Value, Vm, WORD, layout};
 
 use crate::ir::{BlockId, ExitId, ExitState, Graph, Inputs, NodeId, Op, Order, Rep, TraceId, Virtual, Width};
-use crate::links::{CellKey, Links};
+use crate::links::Links;
 use crate::types::Types;
 
+/// In calls of the outermost function.
+const OFTEN: u32 = 200;
 const MAX_ATTEMPTS: usize = 8;
 
 /// What to translate, and how.
@@ -148,10 +151,12 @@ pub fn translate(context: &mut Context, request: Request) -> Option<Graph> {
         let mut graph = Builder::new(context, &mut assumptions, request.tier).run(function.clone(), request.loop_pc);
         if assumptions.held() {
             crate::prune::prune(&mut graph);
-            for node in &mut graph.nodes {
-                if let Op::CheckAdditions { last, first, cell, .. } = &mut node.op {
-                    *cell = context.links.cells(CellKey::Additions { last: *last, first: *first }, 1);
-                }
+            for block in crate::prune::reachable(&graph) {
+                let Graph { nodes, blocks, .. } = &mut graph;
+                blocks[block.0 as usize]
+                    .nodes
+                    .iter()
+                    .for_each(|node| context.links.assign_cells(&mut nodes[node.0 as usize].op));
             }
             return Some(graph);
         }
@@ -310,10 +315,18 @@ impl<'a, 'c> Builder<'a, 'c> {
         self.observation_at(self.frame().pc).ok_or_else(|| self.leave())
     }
 
-    /// Whether the current instruction ran so seldom that size matters more than speed.
-    fn runs_seldom(&self) -> bool {
+    fn is_in_loop(&self) -> bool {
         let in_loop =
             |frame: &Frame| frame.peeled.is_some() || frame.loops.values().any(|known| known.range.contains(&frame.pc));
-        self.guesses && self.frames[0].function.feedback.calls <= 2 && !self.frames.iter().any(in_loop)
+        self.frames.iter().any(in_loop)
+    }
+
+    /// Whether the current instruction ran so seldom that size matters more than speed.
+    fn runs_seldom(&self) -> bool {
+        self.guesses && self.frames[0].function.feedback.calls <= 2 && !self.runs_often()
+    }
+
+    fn runs_often(&self) -> bool {
+        self.frames[0].function.feedback.calls >= OFTEN || self.is_in_loop() || self.context.vm.options.stress.tier_up
     }
 }

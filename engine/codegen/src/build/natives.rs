@@ -71,7 +71,8 @@ impl Builder<'_, '_> {
     fn has_own(&mut self, object: NodeId, key: NodeId) -> Flow<NodeId> {
         let inputs = [self.tagged(object), self.tagged(key)];
         let ask = |builder: &mut Self| {
-            let answer = builder.attempt(Helper::HasOwnQuietly, &inputs, Types::BOOLEAN)?;
+            let slowly = |builder: &mut Self| builder.attempt(Helper::HasOwnQuietly, &inputs, Types::BOOLEAN);
+            let answer = builder.look_up_or(inputs, true, slowly)?;
             Ok(builder.equals_bits(answer, Value::TRUE.bits()))
         };
         self.if_enumerated((inputs[0], inputs[1]), |builder, _| Ok(builder.boolean(true)), ask)

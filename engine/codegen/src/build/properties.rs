@@ -13,11 +13,7 @@ use super::facts::{Change, Place};
 use super::objects::MAX_PENDING_VALUES;
 use super::{Builder, Flow};
 use crate::ir::{CellId, NodeId, Op, Rep, ShapeSet, Test, Width};
-use crate::links::CellKey;
 use crate::types::Types;
-
-/// How many cells the sites share that have seen several headers for one name.
-const WAYS: u32 = 64;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Assignment {
@@ -80,10 +76,8 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn get_named(&mut self, dst: Out, receiver: NodeId, name: Atom) -> Flow<NodeId> {
-        if let Some(object) = self.pending_as(receiver, Recipe::Object)
-            && let Some((position, _)) = self.context.vm.shapes.find(ShapeWord(object.detail), name)
-        {
-            return Ok(self.resolve(object.values[1 + position]));
+        if let Some(value) = self.get_in_pending(dst, receiver, name)? {
+            return Ok(value);
         }
         let is_array = self.pending_as(receiver, Recipe::Array).is_some();
         let receiver = self.tagged(receiver);
@@ -108,20 +102,32 @@ impl Builder<'_, '_> {
         Ok(value)
     }
 
+    /// Reads from an object that has not been allocated, if it can stay so.
+    fn get_in_pending(&mut self, dst: Out, receiver: NodeId, name: Atom) -> Flow<Option<NodeId>> {
+        let Some(object) = self.pending_as(receiver, Recipe::Object) else { return Ok(None) };
+        let shape = ShapeWord(object.detail);
+        if let Some((position, _)) = self.context.vm.shapes.find(shape, name) {
+            return Ok(Some(self.resolve(object.values[1 + position])));
+        }
+        let seen = self.observe()?;
+        let is_getter = seen.access - Access::MANY_HEADERS == Access::ACCESSOR;
+        if !is_getter && seen.access.intersects(Access::ACCESSOR | Access::GENERIC) {
+            return Ok(None);
+        }
+        let refill = if is_getter { Helper::RefillGetterFromPrototype } else { Helper::RefillFromPrototype };
+        let read =
+            Op::ByHeader { refill, name, shape: Some(shape), identity: 0, cell: CellId::default(), exit: self.exit() };
+        let value = self.add(read, &[object.values[0]], Rep::Tagged, Types::VALUE);
+        if is_getter { self.call_at(Site::new(dst, &seen), value, receiver, &[]).map(Some) } else { Ok(Some(value)) }
+    }
+
     fn get_quietly(&mut self, receiver: NodeId, name: Atom, seen: &Observation) -> Flow<NodeId> {
         let found = seen.access - Access::MEGAMORPHIC - Access::MANY_HEADERS - Access::MANY_KEYS;
         if found.contains(Access::STRING) && self.types(receiver).contains(Types::STRING) {
             let method = |builder: &mut Self| {
-                let (string, cell) = (
-                    builder.expect(receiver, Types::STRING)?,
-                    builder.context.links.cells(CellKey::StringMethod(name), 1),
-                );
-                Ok(builder.add(
-                    Op::StringMethod { name, cell, exit: builder.exit() },
-                    &[string],
-                    Rep::Tagged,
-                    Types::VALUE,
-                ))
+                let string = builder.expect(receiver, Types::STRING)?;
+                let method = Op::StringMethod { name, identity: 0, cell: CellId::default(), exit: builder.exit() };
+                Ok(builder.add(method, &[string], Rep::Tagged, Types::VALUE))
             };
             if found == Access::STRING {
                 return method(self);
@@ -188,14 +194,11 @@ impl Builder<'_, '_> {
         seen: &Observation,
     ) -> Flow<NodeId> {
         let object = self.expect(receiver, Types::CELL)?;
-        let (key, ways) = match seen.shapes[..] {
-            [shape] if !seen.access.intersects(Access::MANY_HEADERS | Access::MEGAMORPHIC) => {
-                (CellKey::ByHeader(refill, name, shape), 1)
-            }
-            _ => (CellKey::ByHeaders(refill, name), WAYS),
-        };
-        let cell = self.context.links.cells(key, ways);
-        Ok(self.add(Op::ByHeader { refill, name, cell, ways, exit: self.exit() }, &[object], Rep::Tagged, Types::VALUE))
+        let has_one_header =
+            seen.shapes.len() == 1 && !seen.access.intersects(Access::MANY_HEADERS | Access::MEGAMORPHIC);
+        let shape = has_one_header.then(|| seen.shapes[0]);
+        let read = Op::ByHeader { refill, name, shape, identity: 0, cell: CellId::default(), exit: self.exit() };
+        Ok(self.add(read, &[object], Rep::Tagged, Types::VALUE))
     }
 
     fn get_with_effects(&mut self, dst: Out, receiver: NodeId, name: Atom, seen: &Observation) -> Flow<NodeId> {
@@ -313,7 +316,10 @@ impl Builder<'_, '_> {
         });
         let check = extended.unwrap_or_else(|| {
             let first = self.context.vm.shapes.get(shape).count() as u32;
-            self.add_effect(Op::CheckAdditions { last: child, first, cell: CellId(0), exit: self.exit() }, &[prototype])
+            self.add_effect(
+                Op::CheckAdditions { last: child, first, cell: CellId::default(), exit: self.exit() },
+                &[prototype],
+            )
         });
         self.state.facts.set_value(prototype, Place::Additions(child), check);
     }

@@ -37,6 +37,15 @@ impl Builder<'_, '_> {
                 let inputs = [self.tagged(callee), self.int(self.function().body.register_count.into())];
                 Some(self.quiet(Helper::NewCoroutine, &inputs, Types::PLAIN))
             }
+            (Routine::NewPromise, ..) => Some(self.quiet(Helper::NewPromise, &[], Types::PLAIN)),
+            (Routine::Await | Routine::ResolvePromise, &[first, value], _) => {
+                let (helper, result) = match routine {
+                    Routine::Await => (Helper::Await, self.constant(Value::UNDEFINED)),
+                    _ => (Helper::ResolvePromise, first),
+                };
+                let inputs = [self.tagged(first), self.tagged(value)];
+                Some(self.general(helper, &inputs, Types::empty()).map(|_| result)?)
+            }
             (Routine::ToObject, &[value], _) if self.types(value).is_within(Types::OBJECT) => Some(value),
             (Routine::PrototypeOf, &[object], _) if self.guesses => {
                 let object = self.tagged(object);

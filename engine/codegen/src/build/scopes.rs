@@ -11,7 +11,6 @@ use super::objects::MAX_PENDING_VALUES;
 use super::values::at;
 use super::{Builder, Flow};
 use crate::ir::{Address, NodeId, Op, Rep, Width};
-use crate::links::CellKey;
 use crate::types::Types;
 
 /// How many closures one call to the helper makes.
@@ -116,7 +115,7 @@ impl Builder<'_, '_> {
     /// The address of a global's value, if it has always been plain data.
     fn global_address(&mut self, name: Atom, for_write: bool) -> Flow<Option<NodeId>> {
         Ok((self.observe()?.elements() == Elements::NAME).then(|| {
-            let cell = self.context.links.cells(CellKey::Global { name, for_write }, 1);
+            let cell = Default::default();
             self.add(Op::GlobalAddress { name, cell, for_write, exit: self.exit() }, &[], Rep::Word, Types::empty())
         }))
     }

@@ -8,6 +8,9 @@ use super::{Builder, Flow};
 use crate::ir::{Address, Block, BlockId, End, ExitId, Node, NodeId, Op, Order, Rep, ShapeSet, Test, Width};
 use crate::types::Types;
 
+/// How far back in a block an earlier node may still be changed.
+const RECENT: usize = 32;
+
 pub(super) fn at(offset: usize, width: Width) -> Address {
     Address { offset: offset as i32, width, indexed: false }
 }
@@ -131,6 +134,15 @@ impl Builder<'_, '_> {
 
     pub(super) fn as_atom(&self, node: NodeId) -> Option<Atom> {
         if let Op::String { atom, .. } = self.graph[node].op { Some(atom) } else { None }
+    }
+
+    /// The last nodes of the current block, latest first.
+    fn recent(&self) -> impl Iterator<Item = NodeId> {
+        self.graph[self.state.block].nodes.iter().rev().take(RECENT).copied()
+    }
+
+    pub(super) fn is_recent(&self, node: NodeId) -> bool {
+        self.recent().any(|recent| recent == node)
     }
 
     pub(super) fn rep(&self, node: NodeId) -> Rep {
@@ -323,11 +335,31 @@ impl Builder<'_, '_> {
             Some(true) => {}
             Some(false) => return Err(self.leave()),
             None => {
-                self.add_effect(Op::Guard(self.exit()), &[test]);
+                match self.implied_guard(test) {
+                    Some(weaker) => self.graph.nodes[weaker.0 as usize].inputs[0] = test,
+                    None => drop(self.add_effect(Op::Guard(self.exit()), &[test])),
+                }
                 self.learn(test, true);
             }
         }
         Ok(())
+    }
+
+    /// The recent guard against the empty value that a test for a number could replace.
+    fn implied_guard(&self, test: NodeId) -> Option<NodeId> {
+        let Op::Test(Test::Types { known: Types::VALUE, wanted: Types::INT | Types::NUMBER }) = self.graph[test].op
+        else {
+            return None;
+        };
+        let is_empty_test = |node: &Node| {
+            matches!(node.op, Op::Test(Test::Types { wanted: Types::EMPTY, .. }))
+                && node.inputs == self.graph[test].inputs
+        };
+        let operand = |node: &Node| &self.graph[node.inputs[0]];
+        self.recent().find(|&guard| {
+            let guard = &self.graph[guard];
+            guard.op == Op::Guard(self.exit()) && operand(guard).op == Op::Not && is_empty_test(operand(operand(guard)))
+        })
     }
 
     pub(super) fn guard_not(&mut self, test: NodeId) -> Flow {

@@ -3,9 +3,11 @@
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
-use thermos_vm::{Atom, CacheCell, Closure, Helper, Object, OwnTable, ShapeWord, Value as Js, WORD, layout};
+use thermos_vm::{
+    Atom, CacheCell, Closure, Helper, JsString, Kind, Object, OwnTable, ReadTable, ShapeWord, Value as Js, WORD, layout,
+};
 
 use super::Lowering;
 use crate::ir::{CellId, ExitId, NodeId};
@@ -136,16 +138,76 @@ impl Lowering<'_> {
         })
     }
 
+    pub(super) fn look_up(&mut self, id: NodeId, only_asks: bool) -> Value {
+        let (object, key, unknown, (done, result)) =
+            (self.input(id, 0), self.input(id, 1), self.next_block(), self.join(I64));
+        let either = self.b.ins().bor(object, key);
+        let are_cells = self.is_cell(either);
+        self.insist(are_cells, unknown);
+        // Any other cell's word would be taken for a name. No entry has the header of what is no object.
+        let kind = self.load(I8, key, 0);
+        let is_symbol = self.next_block();
+        let named = self.next_block();
+        self.branch_if_bits(IntCC::Equal, kind, Kind::String as u64, named, is_symbol);
+        self.enter(is_symbol);
+        self.branch_if_bits(IntCC::Equal, kind, Kind::Symbol as u64, named, unknown);
+        self.enter(named);
+
+        let (header, name) = (self.load(I64, object, 0), self.load(I32, key, JsString::ATOM));
+        let (wide, factor) = (self.b.ins().uextend(I64, name), self.word(ReadTable::FACTOR));
+        let shifted = self.shift_left(wide, ReadTable::NAME_SHIFT);
+        let mixed = self.b.ins().bxor(header, shifted);
+        let hash = self.b.ins().imul(mixed, factor);
+        let scaled = self.shift_right(hash, ReadTable::HASH_SHIFT - ReadTable::ENTRY_SIZE.ilog2());
+        let (distance, vm) = (self.masked(scaled, ((ReadTable::LENGTH - 1) * ReadTable::ENTRY_SIZE) as u64), self.vm());
+        let entry = self.b.ins().iadd(vm, distance);
+        for (expected, field) in [(header, ReadTable::HEADER), (name, ReadTable::NAME)] {
+            let known = self.load(self.b.func.dfg.value_type(expected), entry, field);
+            self.require(IntCC::Equal, known, expected, unknown);
+        }
+
+        let (action, other) = (self.load(I8, entry, ReadTable::ACTION), self.next_block());
+        const { assert!(ReadTable::INLINE == 0 && ReadTable::OUTLINE == 1) };
+        self.require_bits(IntCC::UnsignedLessThanOrEqual, action, ReadTable::OUTLINE.into(), other);
+        let found = if only_asks {
+            self.word(Js::TRUE.bits())
+        } else {
+            let (slots, offset) = (self.load(I32, object, Object::SLOTS), self.load(I32, entry, ReadTable::OFFSET));
+            let slots = self.expand(slots);
+            let base = self.b.ins().select(action, slots, object);
+            let slot = self.indexed(base, offset, 0);
+            self.load(I64, slot, 0)
+        };
+        self.jump(done, &[found]);
+        self.enter(other);
+        self.require_bits(IntCC::Equal, action, ReadTable::ABSENT.into(), unknown);
+        if !only_asks {
+            let (index, vm) = (self.masked(name, layout::INHERITED_NAMES_SIZE as u64 - 1), self.vm());
+            let row = self.indexed(vm, index, 0);
+            let flags = self.load(I8, row, layout::INHERITED_NAMES);
+            let is_inherited = self.masked(flags, 1);
+            self.require_bits(IntCC::Equal, is_inherited, 0, unknown);
+        }
+        let missing = self.word(if only_asks { Js::FALSE } else { Js::UNDEFINED }.bits());
+        self.jump(done, &[missing]);
+        self.enter(unknown);
+        let empty = self.word(Js::EMPTY.bits());
+        self.jump(done, &[empty]);
+        self.enter(done);
+        result
+    }
+
     pub(super) fn by_header(
         &mut self,
         id: NodeId,
         refill: Helper,
-        name: Atom,
+        (name, identity): (Atom, u32),
         (cell, ways): (CellId, u32),
         exit: ExitId,
     ) -> Value {
         let object = self.input(id, 0);
-        let header = self.load(I64, object, 0);
+        let is_prototype = self.b.func.dfg.value_type(object) == I32;
+        let header = if is_prototype { self.b.ins().uextend(I64, object) } else { self.load(I64, object, 0) };
         // In words, so that it can scale an address.
         let way = (ways > 1).then(|| {
             let factor = self.word(0x9e37_79b9_7f4a_7c15);
@@ -163,8 +225,12 @@ impl Lowering<'_> {
         };
         self.or_slowly(quickly, |lowering| {
             let first = lowering.word(cell.0.into());
-            let arguments =
-                [object, lowering.int(name.0), way.map_or(first, |way| lowering.indexed(first, way, WORD.ilog2()))];
+            let arguments = [
+                object,
+                lowering.int(name.0),
+                way.map_or(first, |way| lowering.indexed(first, way, WORD.ilog2())),
+                lowering.int(identity),
+            ];
             lowering.refill(refill, &arguments, exit)
         })
     }
@@ -179,9 +245,15 @@ impl Lowering<'_> {
         self.or_slowly(quickly, slowly)
     }
 
-    pub(super) fn string_method(&mut self, id: NodeId, name: Atom, cell: CellId, exit: ExitId) -> Value {
+    pub(super) fn string_method(
+        &mut self,
+        id: NodeId,
+        (name, identity): (Atom, u32),
+        cell: CellId,
+        exit: ExitId,
+    ) -> Value {
         self.payload(cell, |lowering| {
-            let arguments = [lowering.input(id, 0), lowering.int(name.0), lowering.int(cell.0)];
+            let arguments = [lowering.input(id, 0), lowering.int(name.0), lowering.int(cell.0), lowering.int(identity)];
             lowering.refill(Helper::RefillStringMethod, &arguments, exit)
         })
     }

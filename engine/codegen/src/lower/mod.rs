@@ -352,8 +352,11 @@ impl Lowering<'_> {
                 self.get_own(id, (name, column), [is_cell, outline, absent], exit)
             }
             Op::SetOwn { name, column, outline, exit } => return self.set_own(id, (name, column), outline, exit),
-            Op::ByHeader { refill, name, cell, ways, exit } => self.by_header(id, refill, name, (cell, ways), exit),
-            Op::StringMethod { name, cell, exit } => self.string_method(id, name, cell, exit),
+            Op::LookUp { only_asks } => self.look_up(id, only_asks),
+            Op::ByHeader { refill, name, shape, identity, cell, exit } => {
+                self.by_header(id, refill, (name, identity), (cell, shape.map_or(Op::WAYS, |_| 1)), exit)
+            }
+            Op::StringMethod { name, identity, cell, exit } => self.string_method(id, (name, identity), cell, exit),
             Op::GlobalAddress { name, cell, for_write, exit } => self.global_address(name, cell, for_write, exit),
             Op::CheckAdditions { last, first, cell, exit } => {
                 return self.check_additions(id, (last, first), cell, exit);

@@ -1,5 +1,7 @@
 //! What a header answers for a name, and the two shared tables that remember it.
 
+use std::mem::offset_of;
+
 use thermos_heap::{Header, Object, ShapeWord, Value};
 
 use crate::{Atom, Attributes, JsResult, Key, Location, Property, ShapeEntry, ShapeFlags, Slot, Vm, layout, names};
@@ -96,10 +98,38 @@ struct Entry {
 const _: () = assert!(layout::GET_CACHE + GET_ENTRIES * size_of::<Entry>() <= layout::SET_CACHE);
 const _: () = assert!(layout::SET_CACHE + SET_ENTRIES * size_of::<Entry>() <= layout::INHERITED_NAMES);
 
+/// The table of reads, for machine code. What an entry says of an own property holds whatever its stamp is.
+pub struct ReadTable;
+
+impl ReadTable {
+    /// An entry's index is `(header ^ name << NAME_SHIFT) * FACTOR >> HASH_SHIFT`, modulo `LENGTH`.
+    pub const NAME_SHIFT: u32 = 20;
+    pub const FACTOR: u64 = 0x9e37_79b9_7f4a_7c15;
+    pub const HASH_SHIFT: u32 = 40;
+    pub const LENGTH: usize = GET_ENTRIES;
+    pub const ENTRY_SIZE: usize = size_of::<Entry>();
+    /// The first entry's fields, as distances from the VM.
+    pub const HEADER: usize = layout::GET_CACHE + offset_of!(Entry, header);
+    pub const NAME: usize = layout::GET_CACHE + offset_of!(Entry, name);
+    pub const ACTION: usize = layout::GET_CACHE + offset_of!(Entry, case.action);
+    pub const OFFSET: usize = layout::GET_CACHE + offset_of!(Entry, case.payload);
+    /// The actions for own data, and that for a name that nothing had.
+    pub const INLINE: u8 = Action::Inline as u8;
+    pub const OUTLINE: u8 = Action::Outline as u8;
+    pub const ABSENT: u8 = Action::Absent as u8;
+}
+
 impl Vm {
+    /// The numbers of shapes and names are about to be reused.
+    pub(crate) fn clear_read_table(&mut self) {
+        // SAFETY: that is the table's size, and zeroes are valid entries.
+        unsafe { self.table::<Entry>(layout::GET_CACHE, 0).write_bytes(0, GET_ENTRIES) }
+    }
+
     #[inline(always)]
     fn entry(&self, (table, length): (usize, usize), header: Header, name: Atom) -> *mut Entry {
-        let hash = (header.0 ^ u64::from(name.0) << 20).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40;
+        let hash = (header.0 ^ u64::from(name.0) << ReadTable::NAME_SHIFT).wrapping_mul(ReadTable::FACTOR)
+            >> ReadTable::HASH_SHIFT;
         self.table(table, hash as usize % length)
     }
 

@@ -1,10 +1,10 @@
 //! The caches of machine code. What refills them runs no user code, so compiled code keeps all that it knows.
 
-use thermos_heap::{Kind, Object, ShapeWord, Value, WORD};
+use thermos_heap::{Header, Kind, Object, ShapeWord, Value, WORD};
 
 use super::watch::INTERCEPTORS;
 use super::{Action, CacheCell};
-use crate::{Atom, Attributes, Fuse, Key, Slot, Vm, layout, names};
+use crate::{Atom, Attributes, Fuse, Key, Property, Slot, Vm, layout, names};
 
 /// Where the own property of a name is, for every shape at once.
 ///
@@ -32,6 +32,11 @@ impl OwnTable {
 }
 
 const _: () = assert!(2 * OwnTable::COLUMNS as usize * size_of::<u32>() <= layout::OWN_TABLE_SIZE);
+
+#[inline(always)]
+fn with_identity(value: Value, identity: u32) -> Option<Value> {
+    (identity == 0 || value.as_callable()?.identity() == identity).then_some(value)
+}
 
 impl Vm {
     pub(crate) fn clear_own_table(&mut self) {
@@ -119,36 +124,76 @@ impl Vm {
         found.or(self.is_intact(fuse).then_some(Value::UNDEFINED))
     }
 
-    /// As [`Vm::get_without_effects`], and fills the cell if the value follows from the header.
+    /// As [`Vm::get_without_effects`], and fills the cell if the value follows from the header. Unless `identity` is
+    /// zero, it declines any value but a closure with that identity.
     #[inline]
-    pub(crate) fn refill_inherited(&mut self, receiver: Value, name: Atom, cell: &mut CacheCell) -> Option<Value> {
+    pub(crate) fn refill_inherited(
+        &mut self,
+        receiver: Value,
+        name: Atom,
+        cell: &mut CacheCell,
+        identity: u32,
+    ) -> Option<Value> {
         if let Some(object) = receiver.as_object()
             && let Some(case) =
                 self.get_case(object, name).filter(|case| matches!(case.action, Action::Inherited | Action::Absent))
         {
+            let value = with_identity(case.property(self, object).value, identity)?;
             (cell.header, cell.payload) = (object.header(), case.payload);
             self.watch(cell, name);
-            return Some(case.property(self, object).value);
+            return Some(value);
         }
-        self.get_without_effects(receiver, name)
+        with_identity(self.get_without_effects(receiver, name)?, identity)
     }
 
     /// The same for a cell that is only ever used for strings, and so needs no header.
-    pub(crate) fn refill_string_method(&mut self, string: Value, name: Atom, cell: &mut CacheCell) -> Option<Value> {
-        let value = self.get_without_effects(string, name)?;
+    pub(crate) fn refill_string_method(
+        &mut self,
+        string: Value,
+        name: Atom,
+        cell: &mut CacheCell,
+        identity: u32,
+    ) -> Option<Value> {
+        let value = with_identity(self.get_without_effects(string, name)?, identity)?;
         cell.payload = value.bits();
         self.watch(cell, name);
         Some(value)
     }
 
     /// The getter that a prototype of `receiver` has for `name`. It fills the cell.
-    pub(crate) fn refill_getter(&mut self, receiver: Value, name: Atom, cell: &mut CacheCell) -> Option<Value> {
+    pub(crate) fn refill_getter(
+        &mut self,
+        receiver: Value,
+        name: Atom,
+        cell: &mut CacheCell,
+        identity: u32,
+    ) -> Option<Value> {
         let object = receiver.as_object()?;
         let case = self.get_case(object, name).filter(|case| case.action == Action::InheritedAccessor)?;
-        let getter = case.property(self, object).getter();
+        let getter = with_identity(case.property(self, object).getter(), identity)?;
         (cell.header, cell.payload) = (object.header(), getter.bits());
         self.watch(cell, name);
         Some(getter)
+    }
+
+    /// For an object that machine code has not made, which has this compressed prototype and no own `name`: the value
+    /// that it inherits, or the getter. The cell's header is the prototype.
+    pub(crate) fn refill_from_prototype(
+        &mut self,
+        prototype: u32,
+        name: Atom,
+        cell: &mut CacheCell,
+        (identity, is_getter): (u32, bool),
+    ) -> Option<Value> {
+        // SAFETY: machine code has taken it from a header or from a constructor.
+        let chain = unsafe { self.heap.expand(prototype) }.and_then(|cell| Value::from(cell).as_object());
+        let slot = self.search_slots(chain, name, |_| true)?;
+        let found = slot.map_or(Property::data(Value::UNDEFINED, Attributes::DATA), Slot::property);
+        (found.is_accessor() == is_getter && !self.is_private(name)).then_some(())?;
+        let value = with_identity(if is_getter { found.getter() } else { found.value }, identity)?;
+        (cell.header, cell.payload) = (Header(prototype.into()), value.bits());
+        self.watch(cell, name);
+        Some(value)
     }
 
     /// Puts a compressed prototype in the cell, if nothing in its chain would intercept an assignment that adds the

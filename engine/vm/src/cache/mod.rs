@@ -7,6 +7,7 @@ mod machine;
 mod site;
 mod watch;
 
+pub use case::ReadTable;
 pub(crate) use case::{Action, Case};
 pub use machine::OwnTable;
 pub use watch::CacheCell;

@@ -3,7 +3,7 @@
 use thermos_heap::{Header, Kind, Object, ShapeWord, Value};
 
 use super::{Action, CacheCell, Case};
-use crate::feedback::{Access, Elements, MAX_SHAPES, Target};
+use crate::feedback::{Access, Elements, FILLED_HOLE, MAX_SHAPES, Target};
 use crate::{Atom, Attributes, Descriptor, ElementType, Instruction, JsResult, Key, View, Vm, layout};
 
 const MAX_SITES: u32 = ((layout::FRAMES - layout::SITES) / size_of::<Site>()) as u32;
@@ -294,10 +294,12 @@ impl Vm {
             instruction.note(Elements::NAME.bits());
             return self.set_at_site(instruction, target, name, value, strict);
         }
+        let length = target.as_kind(Kind::Array).map_or(0, |array| self.dense_elements(array).len());
         if let (Some(object), Some(index @ 0..)) = (target.as_object(), key.as_int())
             && self.set_element_quickly(object, index as usize, value)
         {
             let seen = match object.kind() {
+                Kind::Array if (index as usize) < length => Elements::ARRAY | Elements::from_bits_retain(FILLED_HOLE),
                 Kind::Array => Elements::ARRAY | Elements::MISSING,
                 Kind::TypedArray => self.note_typed(instruction, target, index, true),
                 _ => Elements::OBJECT | Elements::MISSING,

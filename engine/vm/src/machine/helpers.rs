@@ -182,6 +182,7 @@ helpers! { vm;
     }}
     Quiet NewRegExp(source: Atom, flags: u32) { Value::from(vm.regexp_literal(source, flags as u8)) }
     Quiet NewCoroutine(callee: Closure, registers: usize) { Value::from(Coroutine::with_registers(vm, callee, registers)) }
+    Quiet NewPromise() { Value::from(vm.new_promise()) }
     Quiet NewArray(values: *const Value, count: usize) { Value::from(vm.new_array(slice(values, count))) }
     Quiet NewArrayWithRoom(room: usize) { Value::from(vm.new_array_with_room(room)) }
     Quiet NewArrayOfLength(length: u32) { vm.array_create(length.into()).ok().map(Value::from) }
@@ -209,9 +210,21 @@ helpers! { vm;
 
     Quiet GetQuietly(receiver: Value, name: Atom) { vm.get_named_without_effects(receiver, name) }
     Quiet GetKeyedQuietly(receiver: Value, key: Value) { vm.get_keyed_without_effects(receiver, key) }
-    Quiet RefillInherited(receiver: Value, name: Atom, cell: &mut CacheCell) { vm.refill_inherited(receiver, name, cell) }
-    Quiet RefillStringMethod(string: Value, name: Atom, cell: &mut CacheCell) { vm.refill_string_method(string, name, cell) }
-    Quiet RefillGetter(receiver: Value, name: Atom, cell: &mut CacheCell) { vm.refill_getter(receiver, name, cell) }
+    Quiet RefillInherited(receiver: Value, name: Atom, cell: &mut CacheCell, identity: u32) {
+        vm.refill_inherited(receiver, name, cell, identity)
+    }
+    Quiet RefillStringMethod(string: Value, name: Atom, cell: &mut CacheCell, identity: u32) {
+        vm.refill_string_method(string, name, cell, identity)
+    }
+    Quiet RefillGetter(receiver: Value, name: Atom, cell: &mut CacheCell, identity: u32) {
+        vm.refill_getter(receiver, name, cell, identity)
+    }
+    Quiet RefillFromPrototype(prototype: u32, name: Atom, cell: &mut CacheCell, identity: u32) {
+        vm.refill_from_prototype(prototype, name, cell, (identity, false))
+    }
+    Quiet RefillGetterFromPrototype(prototype: u32, name: Atom, cell: &mut CacheCell, identity: u32) {
+        vm.refill_from_prototype(prototype, name, cell, (identity, true))
+    }
     Quiet RefillAdditions(prototype: u32, last: u32, first: usize, cell: &mut CacheCell) {
         vm.refill_additions(prototype, ShapeWord(last), first, cell)
     }
@@ -292,6 +305,8 @@ helpers! { vm;
     Any Construct(callee: Value, new_target: Value, values: *const Value, count: usize) {
         vm.construct_as(callee, slice(values, count), new_target).map(Value::from)
     }
+    Any Await(coroutine: Value, value: Value) { vm.await_value(Coroutine::from_value(coroutine).expect("it is one"), value) }
+    Any ResolvePromise(promise: Object, value: Value) { (vm.resolve_promise(promise, value), true).1 }
     Any Routine(routine: Routine, values: *const Value, count: usize) {
         vm.run_routine(routine, slice(values, count)).map(|value| value.present().map_or(NO_VALUE, Value::bits))
     }
