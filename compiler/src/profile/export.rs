@@ -82,7 +82,7 @@ pub fn export(vm: &mut Vm, training: &Training) -> Profile {
         let name = exporter.name(source);
         exporter.profile.patterns.extend(name.map(|name| (name, flags, has_run)));
     }
-    for fuse in Fuse::ALL {
+    for &fuse in Fuse::ALL {
         let word = (!exporter.vm.is_intact(fuse)).then(|| exporter.word(&format!("{fuse:?}")));
         exporter.profile.broken.extend(word);
     }

@@ -63,7 +63,7 @@ pub(crate) fn import(
             importer.shapes.push(shape);
         }
         importer.add_functions(&mut training);
-        for fuse in Fuse::ALL {
+        for &fuse in Fuse::ALL {
             if profile.broken.iter().any(|&word| importer.word(word) == format!("{fuse:?}")) {
                 importer.vm.blow(fuse);
             }

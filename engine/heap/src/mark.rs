@@ -22,6 +22,12 @@ pub struct Marker<'h> {
     pending: Vec<Cell>,
 }
 
+#[inline(always)]
+fn prefetch(address: usize) {
+    // SAFETY: it reads nothing that a program can see, and x86-64 has the instruction.
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(address as *const i8) }
+}
+
 impl<'h> Marker<'h> {
     /// Starts a collection. Any of the `stack` words may point into a cell, or hold compressed pointers that do.
     pub fn begin(heap: &'h mut Heap, collection: Collection, stack: impl Iterator<Item = u64>) -> Self {
@@ -68,7 +74,8 @@ impl<'h> Marker<'h> {
                 }
             }
         }
-        for (cell, part) in parts {
+        for (index, (cell, part)) in parts.iter().cloned().enumerate() {
+            parts.get(index + FETCH_AHEAD).inspect(|(cell, part)| prefetch(cell + part.start));
             // SAFETY: a marked cell is alive.
             self.trace(unsafe { Cell::at(cell) }, Some(part));
         }
@@ -115,8 +122,7 @@ impl<'h> Marker<'h> {
         while waiting > 0 || !self.pending.is_empty() {
             let next = self.pending.pop().inspect(|cell| {
                 waiting += 1;
-                // SAFETY: a prefetch reads nothing that a program can see, and x86-64 has the instruction.
-                unsafe { _mm_prefetch::<_MM_HINT_T0>(cell.address() as *const i8) };
+                prefetch(cell.address());
             });
             turn = (turn + 1) % FETCH_AHEAD;
             if let Some(cell) = std::mem::replace(&mut fetching[turn], next) {

@@ -4,48 +4,33 @@ use thermos_heap::{Kind, Object};
 
 use crate::{Atom, Intrinsic, Vm, names};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Fuse {
-    /// No prototype has an element or is exotic, so a hole reads as undefined and can be filled.
-    NoInheritedElements,
-    /// Iterating over a [`Vm::plain_array`] reads its elements, and closing the iterator does nothing.
-    ArrayIteration,
-    /// The species of a [`Vm::plain_array`] is `Array`.
-    ArraySpecies,
-    /// The prototypes of Maps, Sets and their iterators have the `Symbol.iterator` and `next` that they began with,
-    /// and no `return`.
-    CollectionIteration,
-    /// `RegExp.prototype` and the species of `RegExp` are as they began.
-    RegExp,
-    /// So are `then`, `constructor`, `Promise.resolve` and the species of `Promise`.
-    Promise,
-    /// Only `Function.prototype` has a `Symbol.hasInstance`, and no prototype is exotic.
-    HasInstance,
-    /// Every array's prototypes are `Array.prototype` and `Object.prototype`, and neither has an element.
-    PlainArrayChains,
-    /// [`Fuse::NoInheritedElements`] for arrays alone. It holds while that or [`Fuse::PlainArrayChains`] does.
-    ArraysInheritNoElements,
-    /// A chain of prototypes can be followed through headers alone.
-    NoExoticPrototypes,
+thermos_bytecode::byte_enum! {
+    pub enum Fuse {
+        /// No prototype has an element or is exotic, so a hole reads as undefined and can be filled.
+        NoInheritedElements,
+        /// Iterating over a [`Vm::plain_array`] reads its elements, and closing the iterator does nothing.
+        ArrayIteration,
+        /// The species of a [`Vm::plain_array`] is `Array`.
+        ArraySpecies,
+        /// The prototypes of Maps, Sets and their iterators have the `Symbol.iterator` and `next` that they began with,
+        /// and no `return`.
+        CollectionIteration,
+        /// `RegExp.prototype` and the species of `RegExp` are as they began.
+        RegExp,
+        /// So are `then`, `constructor`, `Promise.resolve` and the species of `Promise`.
+        Promise,
+        /// Only `Function.prototype` has a `Symbol.hasInstance`, and no prototype is exotic.
+        HasInstance,
+        /// Every array's prototypes are `Array.prototype` and `Object.prototype`, and neither has an element.
+        PlainArrayChains,
+        /// [`Fuse::NoInheritedElements`] for arrays alone. It holds while that or [`Fuse::PlainArrayChains`] does.
+        ArraysInheritNoElements,
+        /// A chain of prototypes can be followed through headers alone.
+        NoExoticPrototypes,
+    }
 }
 
 impl Fuse {
-    pub const ALL: [Fuse; 10] = {
-        use Fuse::*;
-        [
-            NoInheritedElements,
-            ArrayIteration,
-            ArraySpecies,
-            CollectionIteration,
-            RegExp,
-            Promise,
-            HasInstance,
-            PlainArrayChains,
-            ArraysInheritNoElements,
-            NoExoticPrototypes,
-        ]
-    };
-
     /// The fuse under which a hole in an object of this kind reads as undefined and can be filled.
     #[inline(always)]
     pub fn for_holes_in(kind: Kind) -> Fuse {

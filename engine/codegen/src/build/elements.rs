@@ -5,9 +5,9 @@ use thermos_vm::feedback::{Access, Elements, FILLED_HOLE};
 use thermos_vm::machine::metadata::Recipe;
 use thermos_vm::{Arithmetic, Atom, Cell, Fuse, Helper, JsString, Kind, Object, Observation, Value, WORD, names};
 
+use super::effects::at;
 use super::facts::{Change, Place};
 use super::properties::Assignment;
-use super::values::at;
 use super::{Builder, Flow};
 use crate::ir::{Address, NodeId, Op, Order, Rep, Width};
 use crate::types::Types;

@@ -3,8 +3,8 @@
 use thermos_bytecode::Routine;
 use thermos_vm::{Arithmetic, Cell, Object, Storage, Value, WORD, for_in};
 
+use super::effects::at;
 use super::facts::Place;
-use super::values::at;
 use super::{Builder, Flow};
 use crate::ir::{Address, NodeId, Op, Order, Rep, Width};
 use crate::types::Types;

@@ -8,7 +8,7 @@ use thermos_vm::machine::NO_VALUE;
 use thermos_vm::machine::metadata::Recipe;
 use thermos_vm::{Arithmetic, Core, Fuse, Helper, Kind, Known, Part, Table, Value, WORD, names};
 
-use super::values::{at, field};
+use super::effects::{at, field};
 use super::{Builder, Flow, State};
 use crate::ir::{Address, NodeId, Op, Order, Rep, Width};
 use crate::types::Types;

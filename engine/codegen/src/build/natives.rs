@@ -4,7 +4,7 @@ use thermos_bytecode::FunctionId;
 use thermos_vm::feedback::Target;
 use thermos_vm::{Arithmetic, Fuse, Helper, Kind, Known, Table, Value, WORD, names};
 
-use super::values::field;
+use super::effects::field;
 use super::{Builder, Flow};
 use crate::ir::{NodeId, Op, Order, Rep, Width};
 use crate::types::Types;

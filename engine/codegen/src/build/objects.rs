@@ -154,7 +154,7 @@ impl Builder<'_, '_> {
     /// Machine code runs in one realm, whose headers never change.
     fn realm_header(&mut self, offset: usize, width: Width) -> NodeId {
         let (vm, rep) = (self.vm_node(), if width == Width::Int { Rep::Int } else { Rep::Word });
-        self.add(Op::Fixed(super::values::at(offset_of!(Core, headers) + offset, width)), &[vm], rep, Types::INT)
+        self.add(Op::Fixed(super::effects::at(offset_of!(Core, headers) + offset, width)), &[vm], rep, Types::INT)
     }
 
     /// Leaves unless the value is a dense array whose prototype is `Array.prototype`.

@@ -6,9 +6,9 @@ use thermos_vm::machine::FIRST_SCOPE_SLOT;
 use thermos_vm::machine::metadata::Recipe;
 use thermos_vm::{Atom, Closure, Helper, Storage, Value};
 
+use super::effects::at;
 use super::facts::{Change, Place};
 use super::objects::MAX_PENDING_VALUES;
-use super::values::at;
 use super::{Builder, Flow};
 use crate::ir::{Address, NodeId, Op, Rep, Width};
 use crate::types::Types;

@@ -2,8 +2,8 @@
 
 use thermos_vm::{Arithmetic, Buffer, Bytes, ElementType, Kind, View};
 
+use super::effects::{at, field};
 use super::facts::Place;
-use super::values::{at, field};
 use super::{Builder, Flow};
 use crate::ir::{Address, NodeId, Op, Order, Rep, Width};
 use crate::types::Types;

@@ -456,7 +456,7 @@ impl Vm {
                     Op::Call { dst, callee, this, arguments } => {
                         let Some(closure) = get!(callee).as_callable() else {
                             (*frame).at = at;
-                            break 'throws self.not_callable(&*frame, get!(callee), "is not a function");
+                            break 'throws self.bad_callee(get!(callee), "is not a function");
                         };
                         let target = Target::new(Some(closure.function()), 1);
                         if closure.function().0.wrapping_sub(2) < crate::FIRST_FUNCTION.0 - 2 {
@@ -471,7 +471,7 @@ impl Vm {
                     Op::Construct { dst, callee, new_target, arguments } => {
                         let Some(closure) = get!(callee).as_callable().filter(|callee| callee.is_constructor()) else {
                             (*frame).at = at;
-                            break 'throws self.not_callable(&*frame, get!(callee), "is not a constructor");
+                            break 'throws self.bad_callee(get!(callee), "is not a constructor");
                         };
                         let this = attempt!(self.receiver_for_construct(closure, get!(new_target)));
                         let is_loose = match get!(new_target).as_callable() {

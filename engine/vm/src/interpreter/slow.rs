@@ -3,9 +3,8 @@
 use thermos_bytecode::{FunctionFlags, Op, Relation, Routine, SwitchKind, SwitchTable};
 use thermos_heap::{ShapeWord, Storage, Value};
 
-use super::Frame;
 use crate::feedback::{Elements, OVERFLOW, RAN, Target, Types};
-use crate::{Arithmetic, Atom, Code, Instruction, IteratorRecord, JsResult, Key, Slot, Throw, Vm, holds};
+use crate::{Arithmetic, Atom, Code, Instruction, IteratorRecord, JsResult, Key, Slot, Vm, holds};
 
 impl Vm {
     #[inline(never)]
@@ -148,17 +147,6 @@ impl Vm {
 
     pub(crate) fn close_iterator(&mut self, record: IteratorRecord, quiet: bool) -> JsResult<()> {
         self.iterator_close(record).or_else(|pending| if quiet { Ok(()) } else { Err(pending) })
-    }
-
-    /// The error for calling or constructing what cannot be, which names it as the source does.
-    #[cold]
-    pub(super) fn not_callable(&mut self, frame: &Frame, callee: Value, what: &str) -> Throw {
-        let (code, pc) = (frame.code(), frame.pc() as usize);
-        let (source, position) = (self.source_of(code.function).clone(), code.body.positions[pc]);
-        let around = position.saturating_sub(1024)..position + 1024;
-        let name = self
-            .with_text(&source, around, |start, text| thermos_frontend::describe_callee(text, position - start.offset));
-        if name.is_empty() { self.type_error_about(callee, what) } else { self.type_error(&format!("{name} {what}")) }
     }
 
     /// Runs a routine, and records what machine code needs to know to do without it.

@@ -2,22 +2,20 @@
 //!
 //! Mark bits stay set after a collection, so they tell both which cells are old and where the gaps are.
 
+mod schedule;
+
 use std::io;
+
+use schedule::{FIRST_NURSERY, NURSERY};
 
 use crate::pager::{HUGE_PAGE, Pager};
 use crate::size_class::GRANULE;
-use crate::{Cell, Collection, Region, SizeClass, Value, WORD};
+use crate::{Cell, Region, SizeClass, Value, WORD};
 
 pub(crate) const BLOCK: usize = 16 << 10;
 pub(crate) const MARK_WORDS: usize = BLOCK / GRANULE / 64;
 /// A compressed pointer is a 32-bit count of words from the base.
 const REACH: usize = WORD << 32;
-/// How much may be allocated between two collections, unless very little or very much survives.
-const NURSERY: usize = 32 << 20;
-/// Most short runs end before their first collection, which would find much of the heap alive.
-const FIRST_NURSERY: usize = 48 << 20;
-/// If nearly all dies young, reusing this much memory keeps it in the CPU's caches.
-const SMALLEST_NURSERY: usize = 8 << 20;
 /// A first huge page can take milliseconds, so a small heap does without.
 const SMALL_PAGES: usize = 1 << 20;
 
@@ -75,6 +73,7 @@ pub struct Heap {
     live: usize,
     /// A full collection is due when this much is alive.
     full_at: usize,
+    before_last_full: usize,
     pager: Option<Pager>,
     region: std::mem::ManuallyDrop<Region>,
 }
@@ -116,6 +115,7 @@ impl Heap {
             budget: FIRST_NURSERY,
             live: 0,
             full_at: NURSERY,
+            before_last_full: 0,
             pager: None,
             region: std::mem::ManuallyDrop::new(region),
         })
@@ -229,17 +229,6 @@ impl Heap {
         }
     }
 
-    /// Counts memory that cells own outside the heap towards the next collection.
-    pub fn charge(&mut self, bytes: usize) {
-        self.allocated += bytes;
-    }
-
-    /// The collection that is due, if any.
-    pub fn due(&self) -> Option<Collection> {
-        let kind = if self.live >= self.full_at { Collection::Full } else { Collection::Young };
-        (self.allocated >= self.budget).then_some(kind)
-    }
-
     pub(crate) fn block_address(&self, index: usize) -> usize {
         self.start + index * BLOCK
     }
@@ -350,73 +339,6 @@ impl Heap {
         }
         self.blocks.resize(count, Block { usage: Use::Free { zeroed: true }, young: false, live: 0 });
         Some(())
-    }
-
-    /// Sorts blocks by what marking found in them. It touches no cell.
-    pub(crate) fn sweep(&mut self, collection: Collection, external: usize) {
-        self.bumps = Default::default();
-        self.with_gaps.iter_mut().for_each(Vec::clear);
-        self.live = external;
-        // Backwards, so that low blocks are reused first.
-        for index in (0..self.blocks.len()).rev() {
-            let marks = &self.marks[index * MARK_WORDS..][..MARK_WORDS];
-            let block = &mut self.blocks[index];
-            let changed = std::mem::take(&mut block.young) || collection == Collection::Full;
-            match block.usage {
-                Use::Small { class, .. } => {
-                    if changed {
-                        block.live = marks.iter().map(|word| word.count_ones()).sum::<u32>() * class.size() as u32;
-                    }
-                    self.live += block.live as usize;
-                    if block.live == 0 {
-                        block.usage = Use::Free { zeroed: false };
-                    } else if block.live as usize + class.size().max(BLOCK / 4) <= BLOCK {
-                        self.with_gaps[class.index()].push(index as u32);
-                    }
-                }
-                Use::Large { blocks } if marks[0] != 0 => self.live += blocks as usize * BLOCK,
-                Use::Large { blocks } => {
-                    let dead = &mut self.blocks[index..index + blocks as usize];
-                    dead.iter_mut().for_each(|block| block.usage = Use::Free { zeroed: false });
-                }
-                Use::Free { .. } | Use::Tail { .. } => {}
-            }
-        }
-        (self.first_free, self.allocated) = (0, 0);
-        self.budget = self.next_budget();
-        if collection == Collection::Full {
-            self.discount(0);
-            self.release_surplus();
-        }
-    }
-
-    /// Plans the next collections after a full one, which has freed so much of what it counted outside the heap.
-    pub fn discount(&mut self, freed: usize) {
-        self.live -= freed;
-        (self.budget, self.full_at) = (self.next_budget(), NURSERY.max(self.live * 2));
-    }
-
-    fn next_budget(&self) -> usize {
-        (self.live * 4).clamp(SMALLEST_NURSERY, NURSERY).max(self.live / 2)
-    }
-
-    /// Gives back the free blocks that the next cycle will not need.
-    fn release_surplus(&mut self) {
-        const DIRTY: Use = Use::Free { zeroed: false };
-        let (mut keep, mut address) = (2 * self.budget / BLOCK, self.start);
-        for run in self.blocks.chunk_by_mut(|a, b| a.usage == b.usage) {
-            let size = run.len() * BLOCK;
-            if run[0].usage == DIRTY {
-                let kept = keep.min(run.len());
-                keep -= kept;
-                let surplus = size - kept * BLOCK;
-                // SAFETY: the blocks are free.
-                if surplus >= HUGE_PAGE && unsafe { self.region.release(address + kept * BLOCK, surplus) } {
-                    run[kept..].iter_mut().for_each(|block| block.usage = Use::Free { zeroed: true });
-                }
-            }
-            address += size;
-        }
     }
 
     /// The start and the size of the place for a cell that `address` is in, whether that is in use or not.
