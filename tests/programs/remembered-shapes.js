@@ -40,3 +40,19 @@ console.log(wide + wide, -wide - wide, wide << 1n, -3n << 125n, wide % 7n, BigIn
 console.log(Uint8Array.from([1, 300, 1.5, "7", , -1]).join(), new Uint8ClampedArray([300, -1]).join(), new Float32Array([1, 0.5]).join());
 const haystack = `${"ab".repeat(20)}abc${"ł".repeat(20)}c`;
 console.log(["abc", "c", "łc", "bd", "ł"].map((needle) => [haystack, haystack.slice(0, 43)].map((text) => text.indexOf(needle, 1))).join(" "));
+
+// Assignment is copying only while nothing intercepts it.
+const assign = (target) => JSON.stringify(Object.assign(target, { b: 1, c: 2 }));
+console.log([{ a: 0, b: 0 }, { a: 0, b: 0 }, { a: 0, b: 0 }, { a: 0, b: 0 }, Object.create(null)].map(assign).join());
+Object.defineProperty(Object.prototype, "c", { set(value) { this.seen = value; }, configurable: true });
+console.log(assign({ a: 0, b: 0 }), JSON.stringify({ a: 0, b: 0, ...{ b: 1, c: 2 } }));
+delete Object.prototype.c;
+console.log(Object.getPrototypeOf(Object.assign({}, JSON.parse('{"__proto__":null}'))));
+
+const pairs = new Map([[1, "a"], [2, "b"], [3, "c"], [4, "d"]]), values = pairs.values();
+values.next();
+pairs.delete(3);
+console.log(JSON.stringify([[0, ...values], [...values], Array.from(pairs), Array.from(pairs.keys()), [...new Set("ab").entries()]]));
+console.log(Object.keys(Object.assign([1, , 3], { z: 1 })), Object.keys({ z: 1, 2: 1, 0: 1 }), Symbol.for("s") === Symbol.for("s" + ""));
+console.log(["a/b", "[/]/", "\\\\/", "\\/", "\\[/", "ł\n\\\n"].map((source) => new RegExp(source).source).join(" "));
+console.log(JSON.stringify(["é", "e\u0301\ud800ﬁ", "ł"].map((text) => text.normalize() + text.normalize("NFKD"))));

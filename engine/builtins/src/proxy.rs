@@ -72,9 +72,15 @@ struct Trap {
 
 impl Trap {
     /// The target, and the trap if the handler has it.
-    #[inline]
+    #[inline(always)]
     fn find(vm: &mut Vm, proxy: Object, name: &'static str) -> JsResult<(Object, Option<Trap>)> {
-        let (target, handler, atom) = (target_of(vm, proxy, name)?, proxy.field(HANDLER), vm.name(name));
+        let (target, handler) = (target_of(vm, proxy, name)?, proxy.field(HANDLER));
+        let atom = match name {
+            "get" => names::GET,
+            "set" => names::SET,
+            "has" => names::HAS,
+            _ => vm.name(name),
+        };
         let function = vm.get_value(handler, atom)?;
         if !function.is_nullish() && !function.is_callable() {
             let (function, handler) = (vm.describe(function), vm.describe(handler));

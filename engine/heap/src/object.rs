@@ -115,8 +115,9 @@ impl Object {
     #[inline(always)]
     pub fn set_field(self, heap: &Heap, index: usize, value: impl Into<Value>) {
         assert!(self.has_value_field(index));
-        // SAFETY: checked above.
-        unsafe { self.0.store(heap, Self::FIELDS + index * WORD, value.into()) }
+        let (offset, value): (_, Value) = (Self::FIELDS + index * WORD, value.into());
+        // SAFETY: checked above, and a number needs no barrier.
+        unsafe { if value.is_number() { self.0.write(offset, value) } else { self.0.store(heap, offset, value) } }
     }
 
     #[inline(always)]

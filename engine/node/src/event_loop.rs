@@ -70,10 +70,12 @@ impl Loop {
     }
 
     /// Waits for the next thing to do, and gives the watchers that are ready.
-    fn poll(&self) -> Vec<u64> {
-        let timeout = match self.timers.first() {
+    fn poll(&self, deadline: Option<Instant>) -> Vec<u64> {
+        let timeout = match self.timers.first().map(|timer| timer.0).into_iter().chain(deadline).min() {
             _ if self.alive == 0 || !self.completions.is_empty() || !self.immediates.is_empty() => 0,
-            Some((due, _)) => due.saturating_duration_since(Instant::now()).as_micros().div_ceil(1000) as i32,
+            Some(due) => {
+                due.saturating_duration_since(Instant::now()).as_micros().div_ceil(1000).min(i32::MAX as u128) as i32
+            }
             None => -1,
         };
         let mut watched: Vec<_> =
@@ -154,7 +156,11 @@ pub(crate) fn run(vm: &mut Vm, is_done: &dyn Fn(&mut Vm) -> bool) {
         if is_done(vm) {
             return;
         }
-        let ready = vm.state::<Loop>().poll();
+        let deadline = thermos_builtins::next_wait_deadline(vm);
+        let ready = vm.state::<Loop>().poll(deadline);
+        if deadline.is_some() {
+            drain(vm);
+        }
         for _ in 0..vm.state::<Loop>().completions.len() {
             vm.state::<Loop>().completions.pop_front().into_iter().for_each(|call| call_stored(vm, call));
             drain(vm);

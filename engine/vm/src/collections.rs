@@ -32,13 +32,14 @@ impl Vm {
         (!has_own_properties && self.is_intrinsic(collection.prototype(&self.heap), prototype)).then_some(collection)
     }
 
-    /// Appends the members of a Set to a [`Kind::Array`].
-    pub fn append_set(&mut self, array: Object, set: Object) {
-        let Some(table) = Self::collection_table(set) else { return };
-        let start = self.dense_elements(array).len();
-        self.resize_array(array, start + table.len());
-        for (index, (_, entry)) in (start..).zip(table.entries()) {
-            self.set_dense_element(array, index, entry.key);
+    /// Appends a part of each entry from `index` on to a [`Kind::Array`].
+    pub(crate) fn append_entries(&mut self, array: Object, table: Table, index: usize, part: Part) {
+        let (start, passed) =
+            (self.dense_elements(array).len(), table.entries().take_while(|entry| entry.0 < index).count());
+        self.resize_array(array, start + table.len() - passed);
+        for (index, (_, entry)) in (start..).zip(table.entries().skip(passed)) {
+            let item = part.select(self, entry.key, entry.value);
+            self.set_dense_element(array, index, item);
         }
     }
 

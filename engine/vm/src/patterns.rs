@@ -185,24 +185,21 @@ impl Vm {
     pub fn new_regexp(&mut self, prototype: Object, source: JsString, flags: Flags) -> Object {
         let shape = self.regexp_shape();
         let header = self.header_for(shape, Some(prototype));
-        self.allocate_regexp(header, source, flags)
+        self.allocate_regexp(header, source, flags.bits().into())
     }
 
     #[inline(always)]
-    fn allocate_regexp(&mut self, header: Header, source: JsString, flags: Flags) -> Object {
+    fn allocate_regexp(&mut self, header: Header, source: JsString, state: u32) -> Object {
         let regexp = self.allocate_object(header);
-        self.last_index_slot(regexp).store(self, Value::int(0));
-        self.set_regexp_source(regexp, source, flags);
+        // SAFETY: the object is fresh, and has its two fields and then `lastIndex`.
+        unsafe { regexp.cell().write(Object::FIELDS, [source.into(), Value::int(state as i32), Value::int(0)]) };
         regexp
     }
 
     pub(crate) fn regexp_literal(&mut self, source: Atom, flags: u8) -> Object {
+        let known = self.patterns.numbers.get(&(source, flags)).map_or(0, |number| (number + 1) << 8);
         let header = self.regexp_header();
-        let regexp = self.allocate_regexp(header, self.atoms.string(source), Flags::from_bits_retain(flags));
-        if let Some(&number) = self.patterns.numbers.get(&(source, flags)) {
-            self.note_pattern(regexp, number);
-        }
-        regexp
+        self.allocate_regexp(header, self.atoms.string(source), known | u32::from(flags))
     }
 
     #[inline]

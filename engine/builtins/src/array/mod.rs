@@ -135,18 +135,11 @@ pub fn optional_mapper(vm: &mut Vm, args: Args) -> JsResult<Option<Closure>> {
 /// <https://tc39.es/ecma262/#sec-array.from>
 fn from(vm: &mut Vm, this: Value, args: Args) -> JsResult {
     let (items, mapper) = (args.get(0), optional_mapper(vm, args)?);
-    if mapper.is_none()
-        && vm.is_intrinsic(this, Intrinsic::Array)
-        && let Some(array) = vm.iterable_array(items)
-    {
+    let is_copy = mapper.is_none() && vm.is_intrinsic(this, Intrinsic::Array);
+    if let Some(array) = vm.iterable_array(items).filter(|_| is_copy) {
         return Ok(copy::without_holes(vm, array).into());
     }
-    if mapper.is_none()
-        && vm.is_intrinsic(this, Intrinsic::Array)
-        && let Some(set) = vm.iterable_collection(items, Kind::Set)
-    {
-        let array = vm.new_array(&[]);
-        vm.append_set(array, set);
+    if let Some(array) = is_copy.then(|| vm.new_array(&[])).filter(|&array| vm.append_plainly(array, items)) {
         return Ok(array.into());
     }
     if items.is_nullish() {
@@ -159,6 +152,9 @@ fn from(vm: &mut Vm, this: Value, args: Args) -> JsResult {
     if let Some(method) = vm.get_method(items, names::ITERATOR)? {
         let (result, mut record, mut length) =
             (new_for_class(vm, this, None)?, vm.iterator_from_method(items, method)?, 0);
+        if is_copy {
+            return vm.append_steps(result, record).map(|()| result.into());
+        }
         while let Some(value) = vm.iterator_step(&mut record)? {
             add(vm, result, length, value).map_err(|pending| vm.iterator_abort(record, pending))?;
             length += 1;

@@ -142,6 +142,15 @@ fn create_by(vm: &mut Vm, args: Args, class: Value, arguments: &[Value]) -> JsRe
 /// <https://tc39.es/ecma262/#typedarray-species-create>
 pub fn species_create(vm: &mut Vm, args: Args, exemplar: View, arguments: &[Value]) -> JsResult<View> {
     let class = vm.species_constructor(exemplar.object(), exemplar.element_type().class())?;
+    if let (true, &[buffer, offset, length]) = (vm.is_intrinsic(class, exemplar.element_type().class()), arguments)
+        && let (Some(buffer), Some(offset), Some(length)) =
+            (Buffer::from_value(buffer), offset.as_int(), length.as_int())
+        && !buffer.is_detached()
+        && offset as usize + ((length as usize) << exemplar.element_type().shift()) <= buffer.length()
+    {
+        let class = (Kind::TypedArray, vm.intrinsic(exemplar.element_type().prototype()));
+        return Ok(vm.new_view(class, exemplar.element_type(), buffer, offset as usize, Some(length as usize)));
+    }
     let array = create_by(vm, args, class, arguments)?;
     require_same_content(vm, exemplar, array).map(|()| array)
 }

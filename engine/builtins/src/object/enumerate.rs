@@ -37,6 +37,15 @@ pub fn key_array(vm: &mut Vm, value: Value, wanted: Wanted) -> JsResult {
         push_names(vm, object, wanted, keys);
         return Ok(keys.into());
     }
+    if wanted == Wanted::EnumerableStrings && !object.kind().is_exotic() && vm.sparse_elements(object).is_none() {
+        for (index, _) in (0..).zip(vm.live_elements(object)).filter(|(_, value)| !value.is_empty()) {
+            let key = vm.key_value(Key::Index(index));
+            vm.push_element(keys, key);
+        }
+        let names = vm.enumerable_names(object);
+        vm.splice_array(keys, vm.dense_elements(keys).len(), 0, names.values());
+        return Ok(keys.into());
+    }
     for &key in vm.own_keys(object)?.iter().filter(|key| key.as_symbol().is_some() == (wanted == Wanted::Symbols)) {
         let key = vm.to_key(key)?;
         if wanted != Wanted::EnumerableStrings || vm.get_own_property(object, key)?.is_some_and(Property::is_enumerable)

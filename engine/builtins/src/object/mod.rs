@@ -91,7 +91,9 @@ fn assign(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     let target = vm.to_object(args.get(0))?;
     for &source in args.from(1).iter().filter(|source| !source.is_nullish()) {
         let source = vm.to_object(source)?;
-        for_each_enumerable(vm, source, true, |vm, key, value| vm.set(target, key, value))?;
+        if !vm.assign_plainly(target, source)? {
+            for_each_enumerable(vm, source, true, |vm, key, value| vm.set(target, key, value))?;
+        }
     }
     Ok(target.into())
 }

@@ -25,13 +25,19 @@ pub(super) fn escape(vm: &mut Vm, _: Value, args: Args) -> JsResult {
 
 /// <https://tc39.es/ecma262/#sec-escaperegexppattern>
 pub(super) fn escape_pattern(vm: &mut Vm, source: JsString) -> JsResult<JsString> {
-    let (text, mut out) = (vm.text(source), StringBuilder::default());
-    if matches!(text, Text::Latin1(bytes) if memchr::memchr3(b'/', b'\n', b'\r', bytes).is_none()) {
-        return Ok(source);
+    match vm.text(source) {
+        Text::Latin1(units) => escape_units(vm, source, units),
+        Text::Utf16(units) => escape_units(vm, source, units),
     }
-    let (mut copied, mut in_class, mut escaped) = (0, false, false);
-    for (index, unit) in text.units().enumerate() {
-        let after_backslash = std::mem::take(&mut escaped);
+}
+
+fn escape_units<U: Copy + Into<u16>>(vm: &mut Vm, source: JsString, units: &[U]) -> JsResult<JsString> {
+    let (text, mut out) = (vm.text(source), StringBuilder::default());
+    let (mut copied, mut in_class) = (0, false);
+    let matters = |unit: u16| (unit == 0x2f) | (unit == 0x5b) | (unit == 0x5d) | (unit < 0x0e) | (unit | 1 == 0x2029);
+    for (index, unit) in units.iter().map(|&unit| unit.into()).enumerate().filter(|&(_, unit)| matters(unit)) {
+        let backslashes = units[..index].iter().rev().take_while(|&&unit| unit.into() == 0x5c).count();
+        let after_backslash = backslashes % 2 == 1;
         let replacement = match unit {
             0x0a => "n",
             0x0d => "r",
@@ -40,7 +46,6 @@ pub(super) fn escape_pattern(vm: &mut Vm, source: JsString) -> JsResult<JsString
             _ if after_backslash => continue,
             0x2f if !in_class => "/",
             _ => {
-                escaped = unit == b'\\'.into();
                 in_class = unit == b'['.into() || in_class && unit != b']'.into();
                 continue;
             }

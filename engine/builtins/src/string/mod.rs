@@ -86,7 +86,7 @@ fn this_string(vm: &mut Vm, this: Value, args: Args) -> JsResult<JsString> {
 }
 
 /// ToIntegerOrInfinity, clamped to `0..=length`. Undefined gives `default`.
-#[inline]
+#[inline(always)]
 fn to_position(vm: &mut Vm, value: Value, length: usize, default: usize) -> JsResult<usize> {
     Ok(match value.as_int() {
         Some(position) => (position.max(0) as usize).min(length),

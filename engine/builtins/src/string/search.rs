@@ -8,7 +8,7 @@ use super::{this_string, to_position};
 use crate::regexp::is_regexp;
 use crate::support::type_error_in;
 
-/// Up to this length, trying each place is quicker than preparing a search.
+/// Up to this length, a search is not worth a call.
 const SHORT: usize = 16;
 
 /// Gives `search` the memory of both texts in the width of the haystack. A needle that cannot have it is not found.
@@ -29,7 +29,20 @@ fn in_same_width(haystack: Text, needle: Text, search: impl FnOnce(&[u8], &[u8])
 
 #[inline(always)]
 fn find_byte(byte: u8, bytes: &[u8]) -> Option<usize> {
-    if bytes.len() < SHORT { bytes.iter().position(|&other| other == byte) } else { memchr::memchr(byte, bytes) }
+    const ONES: u64 = u64::MAX / 255;
+    let in_word = |word: u64| {
+        let differences = word ^ (ONES * u64::from(byte));
+        // This sets the top bit of the first byte that is zero, and of none before it.
+        let zeros = differences.wrapping_sub(ONES) & !differences & (ONES << 7);
+        (zeros != 0).then(|| zeros.trailing_zeros() as usize / 8)
+    };
+    match (bytes.first_chunk(), bytes.last_chunk()) {
+        _ if bytes.len() > SHORT => memchr::memchr(byte, bytes),
+        (Some(&first), Some(&last)) => {
+            in_word(u64::from_le_bytes(first)).or_else(|| Some(bytes.len() - 8 + in_word(u64::from_le_bytes(last))?))
+        }
+        _ => bytes.iter().position(|&other| other == byte),
+    }
 }
 
 fn find_unit(unit: u16, units: &[u16]) -> Option<usize> {
@@ -53,15 +66,18 @@ fn find_bytes(haystack: &[u8], needle: &[u8]) -> Option<usize> {
 }
 
 /// The first index of `needle` that is at least `from`.
-#[inline]
+#[inline(always)]
 pub(super) fn find(haystack: Text, needle: Text, from: usize) -> Option<usize> {
+    match (haystack, needle) {
+        (Text::Latin1(bytes), Text::Latin1(&[byte])) => Some(from + find_byte(byte, bytes.get(from..)?)?),
+        _ => find_text(haystack, needle, from),
+    }
+}
+
+#[inline(never)]
+fn find_text(haystack: Text, needle: Text, from: usize) -> Option<usize> {
     let rest = (from <= haystack.len()).then(|| haystack.slice(from..haystack.len()))?;
     let found = match (rest, needle.len()) {
-        (Text::Latin1(bytes), 1) => find_byte(needle.at(0).try_into().ok()?, bytes),
-        (Text::Latin1(bytes), 2..) if bytes.len() <= SHORT => {
-            let (first, last_start) = (needle.at(0), bytes.len().checked_sub(needle.len())?);
-            (0..=last_start).find(|&at| u16::from(bytes[at]) == first && rest.slice(at..at + needle.len()) == needle)
-        }
         (Text::Latin1(_), _) => in_same_width(rest, needle, find_bytes),
         (Text::Utf16(units), 1) => find_unit(needle.at(0), units),
         (Text::Utf16(_), _) => in_same_width(rest, needle, |bytes, needle| {
@@ -90,7 +106,7 @@ fn find_last(haystack: Text, needle: Text) -> Option<usize> {
 }
 
 fn index_value(index: Option<usize>) -> Value {
-    index.map_or(Value::int(-1), Value::from)
+    Value::int(index.map_or(-1, |index| index as i32))
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.indexof>

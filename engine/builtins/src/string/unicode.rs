@@ -1,5 +1,7 @@
 //! The methods that need Unicode data: case and normalization. The default locale is `en-US`.
 
+use std::borrow::Cow;
+
 use icu_casemap::CaseMapper;
 use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed};
 use smallvec::SmallVec;
@@ -80,17 +82,27 @@ pub(super) fn convert_locale_case<const UPPER: bool>(vm: &mut Vm, this: Value, a
 /// <https://tc39.es/ecma262/#sec-string.prototype.normalize>
 pub(super) fn normalize(vm: &mut Vm, this: Value, args: Args) -> JsResult {
     let string = this_string(vm, this, args)?;
-    let form = if args.get(0).is_undefined() { "NFC".into() } else { vm.to_rust_string(args.get(0))? };
-    let normalize: fn(&str) -> String = match form.as_str() {
-        "NFC" => |text| ComposingNormalizerBorrowed::new_nfc().normalize(text).into(),
-        "NFKC" => |text| ComposingNormalizerBorrowed::new_nfkc().normalize(text).into(),
-        "NFD" => |text| DecomposingNormalizerBorrowed::new_nfd().normalize(text).into(),
-        "NFKD" => |text| DecomposingNormalizerBorrowed::new_nfkd().normalize(text).into(),
-        _ => return Err(vm.range_error("The normalization form should be one of NFC, NFD, NFKC, NFKD.")),
-    };
+    let form = if args.get(0).is_undefined() { None } else { Some(vm.to_string(args.get(0))?) };
+    let form = form.map_or(Text::Latin1(b"NFC"), |form| vm.text(form));
+    let normalize: fn(&[u16]) -> Cow<[u16]> =
+        match ["NFC", "NFKC", "NFD", "NFKD"].map(|name| form == name.as_bytes().into()) {
+            [true, ..] => |units| ComposingNormalizerBorrowed::new_nfc().normalize_utf16(units),
+            [_, true, ..] => |units| ComposingNormalizerBorrowed::new_nfkc().normalize_utf16(units),
+            [.., true, _] => |units| DecomposingNormalizerBorrowed::new_nfd().normalize_utf16(units),
+            [.., true] => |units| DecomposingNormalizerBorrowed::new_nfkd().normalize_utf16(units),
+            _ => return Err(vm.range_error("The normalization form should be one of NFC, NFD, NFKC, NFKD.")),
+        };
     match vm.text(string) {
         Text::Latin1(bytes) if bytes.is_ascii() => Ok(string.into()),
-        text => convert_stretches(vm, text, normalize),
+        text if has_lone_surrogate(text) => convert_stretches(vm, text, |stretch| {
+            String::from_utf16_lossy(&normalize(&stretch.encode_utf16().collect::<Vec<_>>()))
+        }),
+        text => match normalize(&text.units().collect::<SmallVec<[u16; 64]>>()) {
+            Cow::Borrowed(_) => Ok(string.into()),
+            Cow::Owned(units) => {
+                vm.check_string_length(units.len()).map(|()| vm.string_from(Text::Utf16(&units)).into())
+            }
+        },
     }
 }
 

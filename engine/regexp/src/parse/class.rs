@@ -11,7 +11,7 @@ use crate::charset::CharSet;
 use crate::unicode::{case, properties};
 use crate::{Flags, SyntaxError};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Class {
     pub set: CharSet,
     /// The members that are not one code point long, folded under `i`.

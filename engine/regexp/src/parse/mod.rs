@@ -62,6 +62,8 @@ pub fn parse(source: &Source, flags: Flags) -> Result<Tree, SyntaxError> {
         by_name,
         references: source.references.iter(),
         has_back_references: false,
+        classes: source.classes.iter(),
+        long_classes: Vec::new(),
     };
     let root = builder.disjunction(&pattern.body)?;
     let Builder { sets, next_group: capture_count, has_back_references, .. } = builder;
@@ -81,6 +83,8 @@ struct Builder<'s> {
     by_name: FxHashMap<&'s str, Vec<u32>>,
     references: std::slice::Iter<'s, String>,
     has_back_references: bool,
+    classes: std::slice::Iter<'s, Option<usize>>,
+    long_classes: Vec<Class>,
 }
 
 impl Builder<'_> {
@@ -141,6 +145,19 @@ impl Builder<'_> {
         self.set(class::close(CharSet::range(c, c), self.flags))
     }
 
+    fn brackets(&mut self, brackets: &ast::CharacterClass) -> Result<Node, SyntaxError> {
+        let number = self.classes.next().copied().flatten();
+        let class = match number.and_then(|number| self.long_classes.get(number)) {
+            Some(earlier) => earlier.clone(),
+            None => {
+                let class = class::brackets(brackets, self.flags)?;
+                self.long_classes.extend(number.map(|_| class.clone()));
+                class
+            }
+        };
+        Ok(self.class(class))
+    }
+
     /// Longer strings go first, and the empty string last.
     fn class(&mut self, class: Class) -> Node {
         let mut strings: Vec<_> = class.strings.into_iter().collect();
@@ -166,7 +183,7 @@ impl Builder<'_> {
             Term::Dot(_) => self.set(Self::line_characters(self.flags.contains(Flags::DOT_ALL))),
             Term::CharacterClassEscape(escape) => self.set(class::escape(escape.kind, self.flags)),
             Term::UnicodePropertyEscape(property) => self.class(class::property(property, self.flags)?),
-            Term::CharacterClass(brackets) => self.class(class::brackets(brackets, self.flags)?),
+            Term::CharacterClass(brackets) => self.brackets(brackets)?,
             Term::BoundaryAssertion(assertion) => self.assertion(assertion.kind),
             Term::LookAroundAssertion(look) => {
                 use LookAroundAssertionKind::{Lookbehind, NegativeLookahead, NegativeLookbehind};

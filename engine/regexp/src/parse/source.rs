@@ -2,9 +2,11 @@
 //!
 //! oxc takes UTF-8, which has no lone surrogates. It also misreads `[\cA]`, `\400` and `(?i:a)\1`, accepts a trailing
 //! backslash, rejects huge counts, and compares group names before decoding their escapes. So those escapes become
-//! plain ones here, and names are taken out and listed apart.
+//! plain ones here, and names are taken out and listed apart. A long class that repeats an earlier one is left empty, since
+//! patterns that are put together from parts repeat classes of thousands of characters.
 
 use std::fmt::Write;
+use std::ops::Range;
 
 use icu_properties::CodePointSetData;
 use icu_properties::props::{IdContinue, IdStart};
@@ -18,6 +20,9 @@ const MAX_LENGTH: usize = 1 << 24;
 /// No string is this long, so greater counts mean the same.
 pub const MAX_COUNT: u32 = i32::MAX as u32;
 
+const LONG_CLASS: usize = 32;
+const MAX_LONG_CLASSES: usize = 16;
+
 const BAD_NAME: &str = "Invalid capture group name";
 
 #[derive(Default)]
@@ -28,6 +33,8 @@ pub struct Source {
     pub group_names: Vec<(String, u32)>,
     /// The name in each `\k<…>`, in order.
     pub references: Vec<String>,
+    /// For each outermost class in order, its number if it is a long one. Only the first of a number has contents.
+    pub classes: Vec<Option<usize>>,
 }
 
 struct Rewriter<'a> {
@@ -42,6 +49,9 @@ struct Rewriter<'a> {
     groups: u32,
     open_groups: usize,
     open_classes: usize,
+    long_classes: Vec<Range<usize>>,
+    /// After a group that changes flags, the same text may be another class.
+    has_modifiers: bool,
     out: Source,
 }
 
@@ -70,20 +80,40 @@ impl<'a> Rewriter<'a> {
     fn run(units: &'a [u16], flags: Flags, total_groups: u32, has_names: bool) -> Result<Self, SyntaxError> {
         let out = Source { text: String::with_capacity(units.len() + 8), ..Source::default() };
         let (at, guessed, groups, open_groups, open_classes) = (0, false, 0, 0, 0);
-        let mut this =
-            Self { units, at, flags, total_groups, has_names, guessed, groups, open_groups, open_classes, out };
+        let (long_classes, has_modifiers, mut class_start) = (Vec::new(), false, 0);
+        let mut this = Self {
+            units,
+            at,
+            flags,
+            total_groups,
+            has_names,
+            guessed,
+            groups,
+            open_groups,
+            open_classes,
+            long_classes,
+            has_modifiers,
+            out,
+        };
         while let Some(c) = this.next(flags.either_unicode()) {
             let in_class = this.open_classes > 0;
             match char::from_u32(c) {
                 Some('\\') => this.escape()?,
                 Some('(') if !in_class => this.group()?,
                 Some('{') if !in_class => this.braces(),
+                Some('[') if !in_class => {
+                    if this.pass_repeated_class() {
+                        continue;
+                    }
+                    class_start = this.at;
+                    this.put(c);
+                }
                 _ => this.put(c),
             }
             match char::from_u32(c) {
                 Some(')') if !in_class => this.open_groups = this.open_groups.checked_sub(1).ok_or("Unmatched ')'")?,
                 Some('[') if !in_class || flags.contains(Flags::UNICODE_SETS) => this.open_classes += 1,
-                Some(']') if in_class => this.open_classes -= 1,
+                Some(']') if in_class => this.close_class(class_start),
                 _ => {}
             }
             this.out.depth = this.out.depth.max(this.open_groups + this.open_classes);
@@ -94,6 +124,28 @@ impl<'a> Rewriter<'a> {
         Ok(this)
     }
 
+    /// From after its opening bracket.
+    fn pass_repeated_class(&mut self) -> bool {
+        let repeats = |class: &Range<usize>| self.units[self.at..].starts_with(&self.units[class.clone()]);
+        let Some(number) = self.long_classes.iter().position(repeats).filter(|_| !self.has_modifiers) else {
+            return false;
+        };
+        self.at += self.long_classes[number].len();
+        self.out.text.push_str("[]");
+        self.out.classes.push(Some(number));
+        true
+    }
+
+    fn close_class(&mut self, outermost_start: usize) {
+        self.open_classes -= 1;
+        if self.open_classes == 0 {
+            let is_long = self.at - outermost_start >= LONG_CLASS && self.long_classes.len() < MAX_LONG_CLASSES;
+            self.out.classes.push(is_long.then_some(self.long_classes.len()));
+            self.long_classes.extend(is_long.then_some(outermost_start..self.at));
+        }
+    }
+
+    #[inline(always)]
     fn next(&mut self, join_pairs: bool) -> Option<u32> {
         let unit = (*self.units.get(self.at)?).into();
         let (c, next) = if join_pairs { code_point(self.units, self.at, false)? } else { (unit, self.at + 1) };
@@ -112,6 +164,7 @@ impl<'a> Rewriter<'a> {
         found
     }
 
+    #[inline(always)]
     fn put(&mut self, c: u32) {
         match char::from_u32(c) {
             Some(c) => self.out.text.push(c),
@@ -188,6 +241,7 @@ impl<'a> Rewriter<'a> {
         self.open_groups += 1;
         self.out.text.push('(');
         let named = !matches!(self.peek(2), b'=' | b'!') && self.eat("?<");
+        self.has_modifiers |= !named && self.peek(0) == b'?' && matches!(self.peek(1), b'i' | b'm' | b's' | b'-');
         self.groups += u32::from(named || self.peek(0) != b'?');
         if self.groups > MAX_GROUPS {
             return Err("Too many captures".into());

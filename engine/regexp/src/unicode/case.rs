@@ -41,6 +41,11 @@ fn equal_pairs(unicode: bool) -> Vec<(u32, u32)> {
     pairs
 }
 
+static CASED: LazyLock<CharSet> = LazyLock::new(|| {
+    let ranges = CodePointSetData::new::<ChangesWhenCasemapped>().iter_ranges();
+    CharSet::from_ranges(ranges.map(|range| range.into_inner()).collect())
+});
+
 static PAIRS: [LazyLock<Vec<(u32, u32)>>; 2] =
     [LazyLock::new(|| equal_pairs(false)), LazyLock::new(|| equal_pairs(true))];
 
@@ -55,7 +60,7 @@ pub fn close(set: &CharSet, unicode: bool) -> CharSet {
             }
         }
         // Sets such as `\s` and `\W` are common, and need no table.
-        if last < 0x80 || (first < 0x80 && last >= 0x10_ffff) || is_uncased(first, last) {
+        if last < 0x80 || (first < 0x80 && last >= 0x10_ffff) || !CASED.overlaps(first, last) {
             continue;
         }
         let pairs = &PAIRS[usize::from(unicode)];
@@ -70,9 +75,4 @@ pub fn close(set: &CharSet, unicode: bool) -> CharSet {
         }
     }
     set.union(&CharSet::from_ranges(added))
-}
-
-fn is_uncased(first: u32, last: u32) -> bool {
-    let cased = CodePointSetData::new::<ChangesWhenCasemapped>();
-    last - first < 16 && !(first..=last).any(|c| cased.contains32(c))
 }

@@ -27,7 +27,9 @@ impl Vm {
         let (size, capacity) = if is_inline { Self::inline_array_size(room) } else { (Self::INLINE_ELEMENTS, 0) };
         // SAFETY: the cell is fresh, with room for the fields and `capacity` elements.
         let array = unsafe { Object::initialize(self.allocate(size), self.core.headers.array) };
-        self.set_elements_address(array, array.cell().address() + Self::INLINE_ELEMENTS);
+        let elements = self.heap.compress(array.cell().address() + Self::INLINE_ELEMENTS - WORD);
+        // SAFETY: every object has this field, and a fresh one needs no barrier.
+        unsafe { array.cell().write(Object::ELEMENTS, elements) };
         self.write_array_capacity(array, capacity);
         if !is_inline {
             self.move_elements(array, room.min(MAX_DENSE));
@@ -55,7 +57,11 @@ impl Vm {
     #[inline(always)]
     pub fn new_array_of(&mut self, length: usize, mut element: impl FnMut(&mut Vm, usize) -> Value) -> Object {
         let array = self.new_array_with_room(length);
-        self.resize_array(array, length);
+        if length <= Self::MAX_INLINE_ELEMENTS {
+            self.write_array_length(array, length as u32);
+        } else {
+            self.resize_array(array, length);
+        }
         let address = self.elements_address(array);
         for index in 0..length {
             let value = element(self, index);
@@ -132,7 +138,7 @@ impl Vm {
     }
 
     /// Sets the length of a [`Kind::Array`], adding holes or dropping elements.
-    #[inline]
+    #[inline(always)]
     pub fn resize_array(&mut self, array: Object, length: usize) {
         let (old, capacity) = (self.dense_elements(array).len(), self.array_capacity(array));
         if length > capacity {
@@ -159,6 +165,10 @@ impl Vm {
     pub fn splice_array(&mut self, array: Object, start: usize, removed: usize, items: &[Value]) {
         let old = self.dense_elements(array).len();
         let length = old - removed + items.len();
+        if start == old && items.len() <= 8 {
+            self.resize_array(array, length);
+            return (old..).zip(items).for_each(|(index, &item)| self.set_dense_element(array, index, item));
+        }
         if start == 0 && items.is_empty() && old > 16 {
             let capacity = self.array_capacity(array);
             self.clear_elements(array, 0..removed);

@@ -106,8 +106,19 @@ impl Vm {
     /// A plain object with a value for each property of `shape`.
     #[inline]
     pub fn new_literal(&mut self, shape: ShapeWord, values: &[Value]) -> Object {
+        let row = *self.shapes.get(shape);
         let object = self.allocate_object(Header::new(shape, self.core.headers.object.prototype()));
-        self.fill_properties(object, values);
+        if values.len() != row.count()
+            || Object::FIELDS + size_of_val(values) > row.object_size()
+            || shape.kind() != Kind::Object
+        {
+            self.fill_properties(object, values);
+            return object;
+        }
+        for (position, &value) in values.iter().enumerate() {
+            // SAFETY: the object is fresh, and has all its properties inline.
+            unsafe { object.cell().write(Object::FIELDS + position * WORD, value) };
+        }
         object
     }
 

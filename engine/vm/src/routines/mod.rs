@@ -2,6 +2,7 @@
 
 mod bindings;
 mod classes;
+mod copying;
 pub mod for_in;
 mod objects;
 mod shape_memos;

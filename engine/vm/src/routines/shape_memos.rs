@@ -5,7 +5,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use thermos_heap::{Kind, Marker, Object, ShapeWord, Storage};
 
-use crate::{Attributes, External, Integrity, Location, Vm};
+use super::copying::Copying;
+use crate::{Attributes, External, Integrity, Vm};
 
 /// The enumerable string keys of an object's shape or dictionary.
 #[derive(Clone, Copy)]
@@ -16,19 +17,12 @@ struct Names {
     are_all_data: bool,
 }
 
-/// How copying every property of one shape changes an object of another.
-pub(super) struct Copying {
-    pub shape: ShapeWord,
-    /// From where to where.
-    pub moves: Vec<(Location, Location)>,
-}
-
 /// A collection may free a shape's number, so it empties this.
 #[derive(Default)]
 pub(crate) struct ShapeMemos {
     names: FxHashMap<ShapeWord, Names>,
-    /// By the shapes of the target and of the source.
-    pub(super) copies: FxHashMap<(ShapeWord, ShapeWord), Rc<Copying>>,
+    /// By the shapes of the target and of the source. `None` if they have met, but there is no plan.
+    pub(super) copies: FxHashMap<(ShapeWord, ShapeWord), Option<Rc<Copying>>>,
     pub closed: FxHashMap<(ShapeWord, Option<Integrity>), ShapeWord>,
 }
 

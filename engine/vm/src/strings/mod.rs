@@ -145,14 +145,19 @@ impl Vm {
         string.known_hash()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn strings_equal(&mut self, a: JsString, b: JsString) -> bool {
         a == b
             || a.len() == b.len()
                 && match (a.known_atom(), b.known_atom()) {
                     (Some(a), Some(b)) => a == b,
-                    _ => self.text(a) == self.text(b),
+                    _ => self.have_same_text(a, b),
                 }
+    }
+
+    #[inline(never)]
+    fn have_same_text(&mut self, a: JsString, b: JsString) -> bool {
+        self.text(a) == self.text(b)
     }
 
     #[cold]

@@ -154,15 +154,23 @@ impl<'a> Text<'a> {
     /// WhiteSpace or LineTerminator.
     #[inline]
     pub fn is_space(unit: u16) -> bool {
-        matches!(unit, 9..=13 | 32 | 0xa0 | 0x1680 | 0x2000..=0x200a | 0x2028 | 0x2029 | 0x202f | 0x205f | 0x3000 | 0xfeff)
+        match unit {
+            ..0xa0 => matches!(unit, 9..=13 | 32),
+            _ => matches!(unit, 0xa0 | 0x1680 | 0x2000..=0x200a | 0x2028 | 0x2029 | 0x202f | 0x205f | 0x3000 | 0xfeff),
+        }
     }
 
     /// What is left without the space at the start, at the end, or both.
     #[inline]
     pub fn trimmed_range(self, start: bool, end: bool) -> Range<usize> {
-        let from = if start { self.units().take_while(|&unit| Self::is_space(unit)).count() } else { 0 };
-        let rest = self.slice(from..self.len()).units().rev();
-        from..self.len() - if end { rest.take_while(|&unit| Self::is_space(unit)).count() } else { 0 }
+        let mut range = 0..self.len();
+        while start && !range.is_empty() && Self::is_space(self.at(range.start)) {
+            range.start += 1;
+        }
+        while end && !range.is_empty() && Self::is_space(self.at(range.end - 1)) {
+            range.end -= 1;
+        }
+        range
     }
 }
 
@@ -210,6 +218,10 @@ fn bytes_equal(a: &[u8], b: &[u8]) -> bool {
         }
 }
 
+fn widths_agree(bytes: &[u8], units: &[u16]) -> bool {
+    bytes.len() == units.len() && bytes.iter().zip(units).all(|(&byte, &unit)| u16::from(byte) == unit)
+}
+
 impl<'a> From<&'a [u8]> for Text<'a> {
     fn from(bytes: &'a [u8]) -> Self {
         Text::Latin1(bytes)
@@ -217,14 +229,12 @@ impl<'a> From<&'a [u8]> for Text<'a> {
 }
 
 impl PartialEq for Text<'_> {
-    #[inline]
+    #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
         match (*self, *other) {
             (Text::Latin1(a), Text::Latin1(b)) => bytes_equal(a, b),
             (Text::Utf16(a), Text::Utf16(b)) => a == b,
-            (Text::Latin1(a), Text::Utf16(b)) | (Text::Utf16(b), Text::Latin1(a)) => {
-                a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| u16::from(a) == b)
-            }
+            (Text::Latin1(a), Text::Utf16(b)) | (Text::Utf16(b), Text::Latin1(a)) => widths_agree(a, b),
         }
     }
 }
