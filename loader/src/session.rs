@@ -72,6 +72,9 @@ fn cache_key(run: &Run) -> CacheKey {
     match &run.input {
         _ if run.settings.mode == CacheMode::Off => Err("the cache is off"),
         _ if run.options.allow_natives_syntax => Err("--allow-natives-syntax changes how sources are read"),
+        Input::File(path, _) | Input::Script(path, _) if thermos_node::is_irregular(path) => {
+            Err("the script is not a regular file with a name in UTF-8")
+        }
         Input::File(path, format) | Input::Script(path, format) => std::path::absolute(path)
             .map(|path| (path, format.map(|format| vec![format as u8]).unwrap_or_default()))
             .map_err(|_| "the script's path is not known"),

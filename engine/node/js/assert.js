@@ -1,152 +1,143 @@
-// `node:assert`.
+// `node:assert`. Libraries load it for checks that pass, so whatever explains a failure is loaded only then.
 "use strict";
-/** @param {any} a @param {any} b @param {boolean} isStrict */
-const isDeepEqual = (a, b, isStrict) => require("internal:util/equal").isDeepEqual(a, b, isStrict);
-/** @param {any} value */
-const show = (value) =>
-  require("internal:util/inspect").inspect(value, {
-    compact: false,
-    depth: 1000,
-    sorted: true,
-    maxArrayLength: null,
-    breakLength: Infinity,
-  });
+const { areLooselyEqual, callText } = require("internal:native/engine");
+const { coded, wrongType, wrongValue } = require("internal:native/errors");
+const util = require("internal:util");
 
 /**
- * The lines of both values, with those between their common start and end marked.
- * @param {any} actual @param {any} expected
+ * @typedef {RegExp | Function | Error | Record<string, unknown>} Expected
+ * @typedef {{ actual?: unknown, expected?: unknown, operator: string, stackStartFn: Function }} Parts
  */
-function difference(actual, expected) {
-  const [ours, theirs] = [show(actual).split("\n"), show(expected).split("\n")];
-  const areShort = ours.length + theirs.length === 2 && (ours[0] + theirs[0]).replaceAll("'", "").length <= 12;
-  if (areShort) return `\n${ours[0]} !== ${theirs[0]}\n`;
-  const lines = ["+ actual - expected", ""];
-  const tail = [];
-  while (ours.length > 0 && ours.at(-1) === theirs.at(-1)) tail.push(`  ${(theirs.pop(), ours.pop())}`);
-  let shared = 0;
-  while (shared < ours.length && ours[shared] === theirs[shared]) lines.push(`  ${ours[shared++]}`);
-  return [
-    ...lines,
-    ...ours.slice(shared).map((/** @type {string} */ line) => `+ ${line}`),
-    ...theirs.slice(shared).map((/** @type {string} */ line) => `- ${line}`),
-    ...tail.reverse(),
-    "",
-  ].join("\n");
-}
 
-/** @param {any} text */
-const beside = (text) => (text.includes("\n") || text.length > 5 ? `\n\n${text}` : ` ${text}`);
-/** @type {Methods} */
-const MESSAGES = {
-  strictEqual: (actual, expected) => `Expected values to be strictly equal:\n${difference(actual, expected)}`,
-  deepStrictEqual: (actual, expected) => `Expected values to be strictly deep-equal:\n${difference(actual, expected)}`,
-  deepEqual: (actual, expected) =>
-    `Expected values to be loosely deep-equal:\n\n${show(actual)}\n\nshould loosely deep-equal\n\n${show(expected)}`,
-  notStrictEqual: (actual) => `Expected "actual" to be strictly unequal to:${beside(show(actual))}`,
-  notDeepStrictEqual: (actual) => `Expected "actual" not to be strictly deep-equal to:${beside(show(actual))}\n`,
-  notDeepEqual: (actual) => `Expected "actual" not to be loosely deep-equal to:\n\n${show(actual)}`,
-  match: (actual, pattern) => `The input did not match the regular expression ${pattern}. Input:\n\n${show(actual)}\n`,
-  doesNotMatch: (actual, pattern) =>
-    `The input was expected to not match the regular expression ${pattern}. Input:\n\n${show(actual)}\n`,
-};
-
-class AssertionError extends Error {
-  /** @param {any} parts */
-  constructor({ message, actual, expected, operator, stackStartFn }) {
-    super(message ?? MESSAGES[operator]?.(actual, expected) ?? `${show(actual)} ${operator} ${show(expected)}`);
-    Object.assign(this, { generatedMessage: message === undefined, code: "ERR_ASSERTION", actual, expected, operator });
-    Object.defineProperty(this, "name", {
-      value: "AssertionError [ERR_ASSERTION]",
-      writable: true,
-      configurable: true,
-    });
-    Error.captureStackTrace(this, stackStartFn ?? new.target);
-    // The stack is written at its first read, with the name of that moment.
-    void this.stack;
-    this.name = "AssertionError";
-  }
-}
+const failures = () => require("internal:assert/error");
 
 /**
- * @param {any} message
- * @param {any} actual
- * @param {any} expected
- * @param {string} operator
- * @param {any} stackStartFn
- * @param {any} [fallback]
- * @returns {never}
+ * `given` is what the caller said: an error to throw, a function that gives the message, or a format and its values.
+ * @param {unknown[]} given @param {Parts} parts @param {string} [fallback] @returns {never}
  */
-function raise(message, actual, expected, operator, stackStartFn, fallback) {
-  if (message instanceof Error) throw message;
-  const error = new AssertionError({ message: message ?? fallback, actual, expected, operator, stackStartFn });
-  throw Object.assign(error, { generatedMessage: message === undefined });
+function raise([message, ...values], parts, fallback) {
+  if (message instanceof Error || util.types.isNativeError(message)) throw message;
+  if (typeof message === "function") message = message(parts.actual, parts.expected);
+  else if (typeof message === "string" && values.length > 0) message = util.format(message, ...values);
+  const error = new (failures().AssertionError)({ ...parts, message: message ?? fallback });
+  throw Object.assign(error, { generatedMessage: message === undefined || message === null });
 }
 
-/** @param {string} operator @param {any} holds */
-const comparison = (operator, holds) =>
-  /** @type {Callback} */ function compare(actual, expected, message) {
-    if (!holds(actual, expected)) raise(message, actual, expected, operator, compare);
+/** @param {Function} caller @param {unknown[]} values */
+function failFalsy(caller, [actual, ...message]) {
+  const source = message[0] === undefined ? callText(caller) : undefined;
+  const fallback = source ? `The expression evaluated to a falsy value:\n\n  ${source}\n` : undefined;
+  raise(message, { actual, expected: true, operator: "==", stackStartFn: caller }, fallback);
+}
+
+/** Each of `assert` and `assert.strict` is one of these. */
+const makeOk = () =>
+  /** @param {unknown[]} values */
+  function ok(...values) {
+    if (values.length === 0)
+      raise([], { expected: true, operator: "==", stackStartFn: ok }, "No value argument passed to `assert.ok()`");
+    if (!values[0]) failFalsy(ok, values);
   };
 
-/** @param {any} value @param {any} message */
-function ok(value, message) {
-  if (!value) raise(message, value, true, "==", ok, "The expression evaluated to a falsy value");
+/** @param {string} operator @param {(actual: unknown, expected: unknown) => boolean} holds @param {boolean} [wanted] */
+const comparison = (operator, holds, wanted = true) =>
+  /** @param {unknown[]} values */
+  function compare(...values) {
+    if (values.length < 2)
+      throw coded(TypeError, "ERR_MISSING_ARGS", 'The "actual" and "expected" arguments must be specified');
+    const [actual, expected] = values;
+    if (holds(actual, expected) !== wanted)
+      raise(values.slice(2), { actual, expected, operator, stackStartFn: compare });
+  };
+
+/** @param {string} operator @param {boolean} wanted */
+const matcher = (operator, wanted) =>
+  /** @param {unknown} actual @param {unknown} expected @param {unknown[]} message */
+  function match(actual, expected, ...message) {
+    if (!util.types.isRegExp(expected)) throw wrongType("regexp", "an instance of RegExp", expected);
+    if (typeof actual === "string" && expected.test(actual) === wanted) return;
+    const problem =
+      typeof actual === "string"
+        ? mismatch(wanted ? "did not match" : "was expected to not match", expected, actual)
+        : `The "string" argument must be of type string. Received type ${typeof actual} (${util.inspect(actual)})`;
+    raise(message, { actual, expected, operator, stackStartFn: match }, problem);
+  };
+
+/** @param {string} verb @param {RegExp} pattern @param {string} text */
+const mismatch = (verb, pattern, text) =>
+  `The input ${verb} the regular expression ${pattern}. Input:\n\n${util.inspect(text)}\n`;
+
+class Comparison {}
+
+/** @param {unknown} error @param {Record<string, unknown>} expected */
+function compareMembers(error, expected) {
+  if (typeof error !== "object" || !error) return failures().difference(error, expected, "deepStrictEqual");
+  const keys = [...Object.keys(expected), ...(expected instanceof Error ? ["name", "message"] : [])];
+  if (keys.length === 0) throw wrongValue("error", "may not be an empty object", expected);
+  const actual = /** @type {Record<string, unknown>} */ (error);
+  /** @param {string} key */
+  const fitsPattern = (key) =>
+    typeof actual[key] === "string" && util.types.isRegExp(expected[key]) && expected[key].test(actual[key]);
+  if (keys.every((key) => fitsPattern(key) || (key in actual && util.isDeepStrictEqual(actual[key], expected[key]))))
+    return undefined;
+  const [ours, theirs] = [actual, expected].map((source) => {
+    const members = keys.filter((key) => key in source).map((key) => [key, (fitsPattern(key) ? actual : source)[key]]);
+    return Object.assign(new Comparison(), Object.fromEntries(members));
+  });
+  return failures().difference(ours, theirs, "deepStrictEqual");
 }
 
-/** @param {any} error @param {any} expected */
-function matches(error, expected) {
-  if (expected instanceof RegExp) return expected.test(String(error));
-  if (typeof expected === "function") {
-    if (expected.prototype && error instanceof expected) return true;
-    return (
-      expected !== Error && !Object.prototype.isPrototypeOf.call(Error, expected) && expected.call({}, error) === true
-    );
+/** Says how an error is not the expected one, if it is not. @param {unknown} error @param {Expected} expected */
+function objection(error, expected) {
+  if (util.types.isRegExp(expected))
+    return expected.test(String(error)) ? undefined : mismatch("did not match", expected, String(error));
+  if (typeof expected !== "function") return compareMembers(error, /** @type {Record<string, unknown>} */ (expected));
+  if (expected.prototype !== undefined && error instanceof expected) return undefined;
+  if (expected === Error || Object.prototype.isPrototypeOf.call(Error, expected)) {
+    const start = `The error is expected to be an instance of "${expected.name}". Received`;
+    if (!(error instanceof Error)) return `${start} "${util.inspect(error, { depth: -1 })}"`;
+    return `${start} "${error.constructor?.name ?? error.name}"${error.message ? `\n\nError message:\n\n${error.message}` : ""}`;
   }
-  /** @param {any} key */
-  const fits = (key) =>
-    expected[key] instanceof RegExp && typeof error?.[key] === "string"
-      ? expected[key].test(error[key])
-      : isDeepEqual(error?.[key], expected[key], true);
-  return [...Object.keys(expected), ...(expected instanceof Error ? ["name", "message"] : [])].every(fits);
+  const verdict = expected.call({}, error);
+  if (verdict === true) return undefined;
+  const [name, caught] = [
+    expected.name ? `"${expected.name}" ` : "",
+    error instanceof Error ? `\n\nCaught error:\n\n${error}` : "",
+  ];
+  return `The ${name}validation function is expected to return "true". Received ${util.inspect(verdict)}${caught}`;
 }
 
-/**
- * `thrown` holds the error, or nothing.
- * @param {any[]} thrown @param {string} noun @param {any} caller @param {any} expected @param {any} message
- */
-function expectError(thrown, noun, caller, expected, message) {
-  if (typeof expected === "string") [expected, message] = [undefined, expected];
-  const detail = `${expected?.name ? ` (${expected.name})` : ""}${message ? `: ${message}` : "."}`;
-  if (thrown.length === 0) raise(`Missing expected ${noun}${detail}`, undefined, expected, caller.name, caller);
-  if (expected !== undefined && !matches(thrown[0], expected)) {
-    raise(
-      message,
-      thrown[0],
-      expected,
-      caller.name,
-      caller,
-      `The error does not match ${show(expected)}. Received:\n\n${String(thrown[0])}\n`,
-    );
+/** `thrown` holds the error, or nothing. @param {unknown[]} thrown @param {Function} caller @param {Expected | string} [expected] @param {unknown} [message] @returns {void} */
+function expectError(thrown, caller, expected, message) {
+  if (typeof expected === "string") return expectError(thrown, caller, undefined, expected);
+  if (expected !== undefined && expected !== null && Object(expected) !== expected)
+    throw wrongType("error", "of type function or an instance of Error, RegExp, or Object", expected);
+  const parts = { actual: thrown[0], expected, operator: caller.name, stackStartFn: caller };
+  if (thrown.length === 0) {
+    const detail = `${expected && "name" in expected && expected.name ? ` (${expected.name})` : ""}${message ? `: ${message}` : "."}`;
+    raise([`Missing expected ${caller === methods.rejects ? "rejection" : "exception"}${detail}`], parts);
   }
+  const problem = expected && objection(thrown[0], expected);
+  if (problem) raise([message], parts, problem);
 }
 
-/** @param {any[]} thrown @param {string} noun @param {any} caller @param {any} expected @param {any} message */
-function expectNoError(thrown, noun, caller, expected, message) {
+/** @param {unknown[]} thrown @param {Function} caller @param {Expected | string} [expected] @param {unknown} [message] @returns {void} */
+function expectNoError(thrown, caller, expected, message) {
   if (thrown.length === 0) return;
-  if (typeof expected === "string") [expected, message] = [undefined, expected];
-  if (expected && !matches(thrown[0], expected)) throw thrown[0];
-  raise(
-    `Got unwanted ${noun}${message ? `: ${message}` : "."}\nActual message: "${thrown[0]?.message}"`,
-    thrown[0],
+  if (typeof expected === "string") return expectNoError(thrown, caller, undefined, expected);
+  if (expected && objection(thrown[0], expected)) throw thrown[0];
+  const start = `Got unwanted ${caller === methods.doesNotReject ? "rejection" : "exception"}${message ? `: ${message}` : "."}`;
+  raise([`${start}\nActual message: "${Object(thrown[0]).message}"`], {
+    actual: thrown[0],
     expected,
-    caller.name,
-    caller,
-  );
+    operator: caller.name,
+    stackStartFn: caller,
+  });
 }
 
-/** @param {Callback} action */
+/** @param {Function} action */
 function attempt(action) {
-  require("internal:errors").checkType(action, "function", "fn");
+  if (typeof action !== "function") throw wrongType("fn", "of type function", action);
   try {
     action();
     return [];
@@ -155,52 +146,76 @@ function attempt(action) {
   }
 }
 
-/** @param {Callback} action */
-const attemptAsync = (action) =>
-  Promise.resolve(typeof action === "function" ? action() : action).then(
-    () => [],
-    (error) => [error],
-  );
-/** @param {any} a @param {any} b */
+/** @param {Function | Promise<unknown>} action @returns {Promise<unknown[]>} */
+function attemptAsync(action) {
+  const promise = typeof action === "function" ? action() : action;
+  if (typeof promise?.then === "function")
+    return Promise.resolve(promise).then(
+      () => [],
+      (error) => [error],
+    );
+  if (promise === action) throw wrongType("promiseFn", "of type function or an instance of Promise", action);
+  const message = `Expected instance of Promise to be returned from the "promiseFn" function but got ${util.inspect(promise)}.`;
+  throw coded(TypeError, "ERR_INVALID_RETURN_VALUE", message);
+}
+
+/** @param {unknown} a @param {unknown} b */
 const isLooselyEqual = (a, b) => a == b || Object.is(a, b);
 
-/** @type {Methods} */
+/** @typedef {[expected?: Expected | string, message?: unknown]} Rest */
 const methods = {
-  ok,
-  fail: (message) => raise(message, undefined, undefined, "fail", methods.fail, "Failed"),
+  /** @param {unknown[]} message @returns {never} */
+  fail: (...message) => raise(message, { operator: "fail", stackStartFn: methods.fail }, "Failed"),
   equal: comparison("==", isLooselyEqual),
-  notEqual: comparison("!=", /** @type {Callback} */ (a, b) => !isLooselyEqual(a, b)),
+  notEqual: comparison("!=", isLooselyEqual, false),
+  deepEqual: comparison("deepEqual", areLooselyEqual),
+  notDeepEqual: comparison("notDeepEqual", areLooselyEqual, false),
+  deepStrictEqual: comparison("deepStrictEqual", util.isDeepStrictEqual),
+  notDeepStrictEqual: comparison("notDeepStrictEqual", util.isDeepStrictEqual, false),
   strictEqual: comparison("strictEqual", Object.is),
-  notStrictEqual: comparison("notStrictEqual", /** @type {Callback} */ (a, b) => !Object.is(a, b)),
-  deepEqual: comparison("deepEqual", /** @type {Callback} */ (a, b) => isDeepEqual(a, b, false)),
-  notDeepEqual: comparison("notDeepEqual", /** @type {Callback} */ (a, b) => !isDeepEqual(a, b, false)),
-  deepStrictEqual: comparison("deepStrictEqual", /** @type {Callback} */ (a, b) => isDeepEqual(a, b, true)),
-  notDeepStrictEqual: comparison("notDeepStrictEqual", /** @type {Callback} */ (a, b) => !isDeepEqual(a, b, true)),
-  match: comparison("match", /** @type {Callback} */ (text, pattern) => typeof text === "string" && pattern.test(text)),
-  doesNotMatch: comparison(
-    "doesNotMatch",
-    /** @type {Callback} */ (text, pattern) => typeof text === "string" && !pattern.test(text),
-  ),
-  throws: (action, expected, message) => expectError(attempt(action), "exception", methods.throws, expected, message),
-  doesNotThrow: (action, expected, message) =>
-    expectNoError(attempt(action), "exception", methods.doesNotThrow, expected, message),
-  rejects: async (action, expected, message) =>
-    expectError(await attemptAsync(action), "rejection", methods.rejects, expected, message),
-  doesNotReject: async (action, expected, message) =>
-    expectNoError(await attemptAsync(action), "rejection", methods.doesNotReject, expected, message),
-  ifError(value) {
-    if (value !== null && value !== undefined)
-      raise(`ifError got unwanted exception: ${value.message ?? show(value)}`, value, null, "ifError", methods.ifError);
+  notStrictEqual: comparison("notStrictEqual", Object.is, false),
+  partialDeepStrictEqual: comparison("partialDeepStrictEqual", Reflect.get(util, "isPartialDeepStrictEqual")),
+  match: matcher("match", true),
+  doesNotMatch: matcher("doesNotMatch", false),
+  /** @param {Function} action @param {Rest} rest @returns {void} */
+  throws: (action, ...rest) => expectError(attempt(action), methods.throws, ...rest),
+  /** @param {Function} action @param {Rest} rest @returns {void} */
+  doesNotThrow: (action, ...rest) => expectNoError(attempt(action), methods.doesNotThrow, ...rest),
+  /** @param {Function | Promise<unknown>} action @param {Rest} rest @returns {Promise<void>} */
+  rejects: async (action, ...rest) => expectError(await attemptAsync(action), methods.rejects, ...rest),
+  /** @param {Function | Promise<unknown>} action @param {Rest} rest @returns {Promise<void>} */
+  doesNotReject: async (action, ...rest) => expectNoError(await attemptAsync(action), methods.doesNotReject, ...rest),
+  /** @param {unknown} actual @returns {void} */
+  ifError(actual) {
+    if (actual === null || actual === undefined) return;
+    const { message, constructor } = Object(actual);
+    const shown =
+      typeof actual === "object" && typeof message === "string" ? message || constructor.name : util.inspect(actual);
+    raise([`ifError got unwanted exception: ${shown}`], {
+      actual,
+      expected: null,
+      operator: "ifError",
+      stackStartFn: methods.ifError,
+    });
   },
 };
 
-/** @param {any} value @param {any} message */
-const strict = (value, message) => ok(value, message);
-const { strictEqual, notStrictEqual, deepStrictEqual, notDeepStrictEqual } = methods;
-module.exports = Object.assign(ok, methods, { AssertionError, strict });
-Object.assign(strict, ok, {
-  equal: strictEqual,
-  notEqual: notStrictEqual,
-  deepEqual: deepStrictEqual,
-  notDeepEqual: notDeepStrictEqual,
-});
+const [ok, strict] = [makeOk(), makeOk()];
+const {
+  strictEqual: equal,
+  notStrictEqual: notEqual,
+  deepStrictEqual: deepEqual,
+  notDeepStrictEqual: notDeepEqual,
+} = methods;
+module.exports = Object.assign(ok, methods, { ok, strict });
+Object.assign(strict, ok, { equal, notEqual, deepEqual, notDeepEqual });
+for (const each of [ok, strict]) {
+  /** @param {unknown} value */
+  const set = (value) => Object.defineProperty(each, "AssertionError", { value, writable: true });
+  Object.defineProperty(each, "AssertionError", {
+    get: () => failures().AssertionError,
+    set,
+    enumerable: true,
+    configurable: true,
+  });
+}

@@ -1,252 +1,250 @@
 // `node:events`.
 "use strict";
-/** @type {Record<string, any> & { defineClass: DefineClass }} */
-const { aborted, checkType, coded, defineClass, onAbort, outOfRange } = require("internal:errors");
+const { callable, checkType, coded, onAbort, outOfRange, wrongType } = require("internal:errors");
 const { ifLoaded } = require("internal:native/engine");
+
+/** @typedef {string | symbol} Type */
+/** @typedef {Listener[] & { warned?: boolean }} Listeners */
 
 const errorMonitor = Symbol("events.errorMonitor");
 const captureRejectionSymbol = Symbol.for("nodejs.rejection");
 const CAPTURES = Symbol("kCapture");
 
-/** @param {any} [options] */
-function EventEmitter(options) {
-  if (this._events === undefined || this._events === Object.getPrototypeOf(this)._events) {
-    this._events = { __proto__: null };
-    this._eventsCount = 0;
-  }
-  this._maxListeners = /** @type {any} */ (this)._maxListeners || undefined;
-  if (options?.captureRejections ?? module.exports.captureRejections) this[CAPTURES] = true;
-}
-
-/**
- * As in Node, `_events` holds a lone listener bare. A list is replaced when it shrinks, so `emit` need not copy it.
- * @param {any} emitter @param {any} type
- */
+/** @param {Emitter} emitter @param {Type} type @returns {Listeners} */
 function listOf(emitter, type) {
   const found = emitter._events?.[type];
   return typeof found === "function" ? [found] : (found ?? []);
 }
 
-/** @param {any} emitter @param {any} type @param {any} list */
+/**
+ * As in Node, `_events` holds a lone listener bare. A list is replaced when it shrinks, so `emit` need not copy it.
+ * @param {Emitter} emitter @param {Type} type @param {Listeners} list
+ */
 function store(emitter, type, list) {
-  const events = (emitter._events ??= { __proto__: null });
-  emitter._eventsCount = (emitter._eventsCount ?? 0) + Number(list.length > 0) - Number(type in events);
+  const events = (emitter._events ??= Object.create(null));
+  const change = Number(list.length > 0) - Number(events[type] !== undefined);
+  emitter._eventsCount = (emitter._eventsCount ?? 0) + change;
   if (list.length === 0) delete events[type];
   else events[type] = list.length === 1 ? list[0] : list;
-  if (typeof type === "string" && type.startsWith("SIG") && emitter === ifLoaded("process")) {
-    require("internal:process/extras").watchSignal(type, list.length > 0);
-  }
+  if (change === 0 || typeof type !== "string") return;
+  const isSignal = type.startsWith("SIG");
+  if (!(isSignal || type === "message" || type === "disconnect") || emitter !== ifLoaded("process")) return;
+  if (isSignal) require("internal:process/signals").watch(type, change > 0);
+  else if (process.connected) require("internal:child_process/channel").noteListeners();
 }
 
-/** @param {any} emitter @param {any} type @param {any} listener @param {boolean} isFirst */
+/** @param {Emitter} emitter @param {Type} type @param {number} count @param {number} limit */
+function warnOfLeak(emitter, type, count, limit) {
+  const found = `${count} ${String(type)} listeners added to [${emitter.constructor?.name}]`;
+  const advice = `MaxListeners is ${limit}. Use emitter.setMaxListeners() to increase limit`;
+  const warning = new Error(`Possible EventEmitter memory leak detected. ${found}. ${advice}`);
+  process.emitWarning(Object.assign(warning, { name: "MaxListenersExceededWarning", emitter, type, count }));
+}
+
+/** @param {Emitter} emitter @param {Type} type @param {Listener} listener @param {boolean} isFirst */
 function add(emitter, type, listener, isFirst) {
   checkType(listener, "function", "listener");
   if (emitter._events?.newListener) emitter.emit("newListener", type, listener.listener ?? listener);
   let list = listOf(emitter, type);
+  const { warned } = list;
   if (isFirst) list = [listener, ...list];
   else list.push(listener);
   store(emitter, type, list);
   const limit = emitter._maxListeners ?? module.exports.defaultMaxListeners;
-  if (limit > 0 && list.length === limit + 1) {
-    const found = `${list.length} ${String(type)} listeners added to [${emitter.constructor?.name}]`;
-    const advice = `MaxListeners is ${limit}. Use emitter.setMaxListeners() to increase limit`;
-    process.emitWarning(
-      `Possible EventEmitter memory leak detected. ${found}. ${advice}`,
-      "MaxListenersExceededWarning",
-    );
-  }
-  return emitter;
+  if (limit <= 0 || list.length <= limit) return;
+  list.warned = true;
+  if (!warned) warnOfLeak(emitter, type, list.length, limit);
 }
 
-/** @param {any} emitter @param {any} type @param {any} listener */
+/** @param {Emitter} emitter @param {Type} type @param {Listener} listener */
 function wrapOnce(emitter, type, listener) {
   checkType(listener, "function", "listener");
   let hasFired = false;
-  /** @param {...any} values */
+  /** @param {unknown[]} values */
   const wrapper = (...values) => {
     if (hasFired) return undefined;
     hasFired = true;
     emitter.removeListener(type, wrapper);
     return listener.apply(emitter, values);
   };
-  return Object.assign(wrapper, { listener });
+  wrapper.listener = listener;
+  return wrapper;
 }
 
-/** @param {any} emitter @param {any} result @param {any} type @param {any} values */
+/** @param {Emitter} emitter @param {Partial<PromiseLike<unknown>> | null} result @param {Type} type @param {unknown[]} values */
 function capture(emitter, result, type, values) {
-  /** @param {any} error */
-  const report = (error) =>
-    emitter[captureRejectionSymbol]
-      ? emitter[captureRejectionSymbol](error, type, ...values)
-      : emitter.emit("error", error);
-  if (type !== "error") result?.then?.(undefined, (/** @type {any} */ error) => process.nextTick(report, error));
+  /** @param {unknown} error */
+  const report = (error) => {
+    const own = Reflect.get(emitter, captureRejectionSymbol);
+    if (typeof own === "function") own.call(emitter, error, type, ...values);
+    else emitter.emit("error", error);
+  };
+  if (type !== "error") result?.then?.(undefined, (error) => process.nextTick(report, error));
 }
 
-defineClass(EventEmitter, null, {
+/** @param {unknown} error */
+function unhandled(error) {
+  if (error instanceof Error) return error;
+  const message = `Unhandled error. (${require("internal:util").inspect(error)})`;
+  return Object.assign(coded(Error, "ERR_UNHANDLED_ERROR", message), { context: error });
+}
+
+/** @param {unknown} count @param {string} name */
+function checkLimit(count, name) {
+  checkType(count, "number", name);
+  if (!(Number(count) >= 0)) throw outOfRange(name, ">= 0", count);
+}
+
+class Emitter {
+  /** @type {Record<Type, Listener | Listeners | undefined> | undefined} */
+  _events;
+  /** @type {number | undefined} */
+  _eventsCount;
+  /** @type {number | undefined} */
+  _maxListeners;
+  /** @type {boolean | undefined} */
+  [CAPTURES];
+
   /** @param {number} count */
   setMaxListeners(count) {
-    if (!(count >= 0)) throw outOfRange("setMaxListeners", ">= 0", count);
+    checkLimit(count, "setMaxListeners");
     this._maxListeners = count;
     return this;
-  },
+  }
+  /** @returns {number} */
   getMaxListeners() {
     return this._maxListeners ?? module.exports.defaultMaxListeners;
-  },
-  /** @param {any} type @param {...any} values */
+  }
+  /** @param {Type} type @param {unknown[]} values @returns {boolean} */
   emit(type, ...values) {
     if (type === "error" && this._events?.[errorMonitor]) this.emit(errorMonitor, ...values);
-    const list = listOf(this, type);
-    const count = list.length;
-    if (count === 0 && type === "error") {
-      if (values[0] instanceof Error) throw values[0];
-      const message = `Unhandled error. (${require("internal:util/inspect").inspect(values[0])})`;
-      throw Object.assign(coded(Error, "ERR_UNHANDLED_ERROR", message), { context: values[0] });
+    const found = this._events?.[type];
+    if (found === undefined) {
+      if (type === "error") throw unhandled(values[0]);
+      return false;
     }
-    for (let index = 0; index < count; index++) {
-      const result = list[index].apply(this, values);
+    const isLone = typeof found === "function";
+    for (let index = 0, count = isLone ? 1 : found.length; index < count; index++) {
+      const result = (isLone ? found : found[index]).apply(this, values);
       if (result !== undefined && this[CAPTURES]) capture(this, result, type, values);
     }
-    return count > 0;
-  },
-  /** @param {any} type @param {any} listener */
-  addListener(type, listener) {
-    return add(this, type, listener, false);
-  },
-  /** @param {any} type @param {any} listener */
+    return true;
+  }
+  /** @param {Type} type @param {Listener} listener */
+  on(type, listener) {
+    add(this, type, listener, false);
+    return this;
+  }
+  /** @param {Type} type @param {Listener} listener */
   prependListener(type, listener) {
-    return add(this, type, listener, true);
-  },
-  /** @param {any} type @param {any} listener */
+    add(this, type, listener, true);
+    return this;
+  }
+  /** @param {Type} type @param {Listener} listener */
   once(type, listener) {
     this.on(type, wrapOnce(this, type, listener));
     return this;
-  },
-  /** @param {any} type @param {any} listener */
+  }
+  /** @param {Type} type @param {Listener} listener */
   prependOnceListener(type, listener) {
     this.prependListener(type, wrapOnce(this, type, listener));
     return this;
-  },
-  /** @param {any} type @param {any} listener */
+  }
+  /** @param {Type} type @param {Listener} listener */
   removeListener(type, listener) {
     checkType(listener, "function", "listener");
     const list = listOf(this, type);
-    const index = list.findLastIndex((/** @type {any} */ known) => known === listener || known.listener === listener);
+    const index = list.findLastIndex((known) => known === listener || known.listener === listener);
     if (index < 0) return this;
-    store(this, type, list.toSpliced(index, 1));
-    if (this._events.removeListener) this.emit("removeListener", type, list[index].listener ?? listener);
+    /** @type {Listeners} */
+    const rest = list.toSpliced(index, 1);
+    if (list.warned) rest.warned = true;
+    store(this, type, rest);
+    if (this._events?.removeListener) this.emit("removeListener", type, list[index].listener ?? listener);
     return this;
-  },
-  /** @param {...any} types */
+  }
+  /** @param {Type[]} types */
   removeAllListeners(...types) {
-    const all = () => [
-      ...this.eventNames().filter((/** @type {any} */ type) => type !== "removeListener"),
-      "removeListener",
-    ];
-    for (const type of types.length > 0 ? types : all()) {
+    const others = () => Reflect.ownKeys(this._events ?? {}).filter((type) => type !== "removeListener");
+    for (const type of types.length > 0 ? [types[0]] : [...others(), "removeListener"]) {
       if (!this._events?.removeListener) store(this, type, []);
       for (const listener of listOf(this, type).toReversed()) this.removeListener(type, listener);
     }
     return this;
-  },
-  /** @param {any} type */
+  }
+  /** @param {Type} type */
   listeners(type) {
-    return listOf(this, type).map((/** @type {any} */ listener) => listener.listener ?? listener);
-  },
-  /** @param {any} type */
+    return listOf(this, type).map((listener) => listener.listener ?? listener);
+  }
+  /** @param {Type} type */
   rawListeners(type) {
     return [...listOf(this, type)];
-  },
-  /** @param {any} type @param {any} listener */
+  }
+  /** @param {Type} type @param {Listener} [listener] */
   listenerCount(type, listener) {
-    const list = listOf(this, type);
-    return (
-      listener ? list.filter((/** @type {any} */ known) => known === listener || known.listener === listener) : list
-    ).length;
-  },
+    const found = this._events?.[type];
+    if (listener) return listOf(this, type).filter((known) => known === listener || known.listener === listener).length;
+    return typeof found === "function" ? 1 : (found?.length ?? 0);
+  }
   eventNames() {
     return Reflect.ownKeys(this._events ?? {});
-  },
-});
-const prototype = /** @type {any} */ (EventEmitter.prototype);
-Object.assign(prototype, { on: prototype.addListener, off: prototype.removeListener });
-
-/**
- * Listens to an emitter or an `EventTarget`, and gives a function that stops.
- * @param {any} source @param {any} type @param {any} listener
- */
-function listen(source, type, listener) {
-  const isEmitter = typeof source.on === "function";
-  if (isEmitter) source.on(type, listener);
-  else if (type !== "error") source.addEventListener(type, listener);
-  return () => source[isEmitter ? "removeListener" : "removeEventListener"](type, listener);
-}
-
-/** @param {any} source @param {any} type @param {any} [options] */
-function once(source, type, options) {
-  return new Promise((resolve, reject) => {
-    /** @type {Callback[]} */
-    const stops = [];
-    /** @param {Callback} settle @param {any} value */
-    const finish = (settle, value) => (stops.forEach((stop) => stop()), settle(value));
-    stops.push(listen(source, type, (/** @type {any[]} */ ...values) => finish(resolve, values)));
-    if (type !== "error") stops.push(listen(source, "error", (/** @type {any} */ error) => finish(reject, error)));
-    stops.push(onAbort(options?.signal, () => finish(reject, aborted(options.signal))));
-  });
-}
-
-/** @param {any} source @param {any} type @param {any} [options] */
-function on(source, type, options) {
-  /** @type {any[]} */
-  let events = [];
-  /** @type {{ error?: unknown } | undefined} */
-  let ending;
-  /** @type {Callback | undefined} */
-  let wake;
-  /** @param {any} how */
-  const end = (how) => ((ending ??= how), wake?.());
-  const stops = [
-    listen(source, type, (/** @type {any[]} */ ...values) => ending || (events.push(values), wake?.())),
-    ...(type === "error" ? [] : [listen(source, "error", (/** @type {any} */ error) => end({ error }))]),
-    ...(options?.close ?? []).map((/** @type {any} */ name) => listen(source, name, () => end({}))),
-    onAbort(options?.signal, () => end({ error: aborted(options.signal) })),
-  ];
-  async function* iterate() {
-    try {
-      while (events.length > 0 || !ending) {
-        if (events.length === 0) await new Promise((resolve) => (wake = resolve));
-        const ready = events;
-        events = [];
-        yield* ready;
-      }
-      if ("error" in ending) throw ending.error;
-    } finally {
-      stops.forEach((stop) => stop());
-    }
   }
-  return iterate();
 }
 
-module.exports = Object.assign(EventEmitter, {
+const { prototype } = Emitter;
+Object.assign(prototype, { addListener: prototype.on, off: prototype.removeListener });
+
+/** @this {Emitter} @param {{ captureRejections?: boolean }} [options] */
+function EventEmitter(options) {
+  if (this._events === undefined || this._events === Object.getPrototypeOf(this)._events) {
+    this._events = Object.setPrototypeOf({}, null);
+    this._eventsCount = 0;
+  }
+  this._maxListeners ||= undefined;
+  if (options?.captureRejections ?? module.exports.captureRejections) this[CAPTURES] = true;
+}
+
+const consumers = () => require("internal:events/consumers");
+
+module.exports = Object.assign(callable(Emitter, EventEmitter), {
   EventEmitter,
   captureRejectionSymbol,
   captureRejections: false,
   defaultMaxListeners: 10,
   errorMonitor,
-  on,
-  once,
-  /** @param {any} signal @param {any} listener */
-  addAbortListener: (signal, listener) => ({ [Symbol.dispose]: onAbort(signal, listener) }),
-  /** @param {any} emitter @param {any} type */
-  getEventListeners: (emitter, type) => emitter.listeners(type),
-  /** @param {any} emitter */
+  init: EventEmitter,
+  usingDomains: false,
+  /** @param {Emitter | EventTarget} source @param {Type} type @param {WithSignal & { close?: Type[] }} [options] @returns {AsyncIterableIterator<unknown[]>} */
+  on: (source, type, options) => consumers().on(source, type, options),
+  /** @param {Emitter | EventTarget} source @param {Type} type @param {WithSignal} [options] @returns {Promise<unknown[]>} */
+  once: (source, type, options) => consumers().once(source, type, options),
+  /** @param {AbortSignal} signal @param {() => void} listener */
+  addAbortListener(signal, listener) {
+    checkType(listener, "function", "listener");
+    if (signal.aborted) queueMicrotask(listener);
+    return { [Symbol.dispose]: onAbort(signal.aborted ? undefined : signal, listener) };
+  },
+  /** @param {Emitter | EventTarget} source @param {string} type @returns {unknown[]} */
+  getEventListeners(source, type) {
+    if ("listeners" in source) return source.listeners(type);
+    if (source instanceof EventTarget) return require("internal:web/events").listenersOf(source, type);
+    throw wrongType("emitter", "an instance of EventEmitter or EventTarget", source);
+  },
+  /** An `EventTarget` has no limit. @param {Partial<Emitter>} emitter */
   getMaxListeners: (emitter) => emitter.getMaxListeners?.() ?? 0,
-  /** @param {any} emitter @param {any} type */
+  /** @param {Emitter} emitter @param {Type} type */
   listenerCount: (emitter, type) => emitter.listenerCount(type),
-  /** @param {number} count @param {...any} emitters */
-  setMaxListeners(count, ...emitters) {
+  /** @param {number} count @param {Partial<Emitter>[]} emitters */
+  setMaxListeners(count = 10, ...emitters) {
+    checkLimit(count, "setMaxListeners");
     if (emitters.length === 0) module.exports.defaultMaxListeners = count;
     for (const emitter of emitters) emitter.setMaxListeners?.(count);
   },
+});
+
+Object.defineProperty(EventEmitter, "EventEmitterAsyncResource", {
+  get: () => consumers().EventEmitterAsyncResource,
+  configurable: true,
 });
 
 const standIn = ifLoaded("process/emitter");

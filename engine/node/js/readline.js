@@ -1,147 +1,276 @@
-// `node:readline`. A terminal stays in its own line mode, so the kernel does the editing.
+// `node:readline`.
 "use strict";
-/** @type {Record<string, any> & { defineClass: DefineClass }} */
-const { aborted, coded, defineClass, onAbort } = require("internal:errors");
+const { aborted, callable, checkInteger, coded, onAbort, promisifiedAs, wrongValue } = require("internal:errors");
 const EventEmitter = require("internal:events");
+const cursor = require("internal:readline/cursor");
 
-/** @this {any} @param {any} input @param {any} output */
-function Interface(input, output) {
-  const self = /** @type {any} */ (this);
-  const options = input.input ? input : { input, output };
-  EventEmitter.call(self);
-  const decoder = new (require("internal:string_decoder").StringDecoder)("utf8");
-  const terminal = options.terminal ?? Boolean(options.output?.isTTY);
-  Object.assign(self, {
-    input: options.input,
-    output: options.output,
-    terminal,
-    line: "",
-    _prompt: options.prompt ?? "> ",
-  });
-  const listeners = Object.entries({
-    /** @param {any} chunk */
-    data: (chunk) => self.write(decoder.write(chunk)),
-    /** @param {any} error */
-    error: (error) => self.emit("error", error),
-    end() {
-      self.line += decoder.end();
-      if (self.line) self._endLine();
-      self.close();
-    },
-  });
-  for (const [type, listener] of listeners) self.input.on(type, listener);
-  self.once("close", () => listeners.forEach(([type, listener]) => self.input.removeListener(type, listener)));
-  self.once(
-    "close",
-    onAbort(options.signal, () => process.nextTick(() => self.close())),
-  );
-  self.input.resume();
-}
+/**
+ * @typedef {InstanceType<typeof import("./stream/readable.js")> & { setRawMode?(isRaw: boolean): unknown }} Input
+ * @typedef {import("./readline/cursor.js").Output & Partial<Pick<NodeJS.WriteStream, "columns" | "isTTY" | "on" | "removeListener">>} Output
+ * @typedef {Omit<import("node:readline").ReadLineOptions, "input" | "output"> & { input: Input, output?: Output }} Options
+ * @typedef {[input: Input | Options, output?: Output, completer?: Options["completer"], terminal?: boolean]} Given
+ * @typedef {import("./readline/keys.js").Key} Key
+ */
 
-defineClass(Interface, EventEmitter, {
-  /** @param {any} chunk */
-  write(chunk) {
-    const text = String(chunk ?? "");
+const editor = () => require("internal:readline/editor");
+const closedError = () => coded(Error, "ERR_USE_AFTER_CLOSE", "readline was closed");
+
+class Lines extends EventEmitter {
+  input = /** @type {Input} */ ({});
+  /** @type {Output | undefined} */
+  output;
+  /** @type {Options["completer"]} */
+  completer;
+  terminal = false;
+  /** On a terminal, the line that is being edited. Otherwise, what has come of the next line. */
+  line = "";
+  cursor = 0;
+  /** @type {string[]} */
+  history = [];
+  historyIndex = -1;
+  historySize = 30;
+  removeHistoryDuplicates = false;
+  /** How many rows the cursor is below the start of the prompt. */
+  prevRows = 0;
+  paused = false;
+  closed = false;
+  _prompt = "";
+  _sawReturn = false;
+  /** What was last cut from the line. */
+  _killed = "";
+  /** What was typed before a walk through the history. @type {string | undefined} */
+  _typed;
+  /** @type {Key | undefined} */
+  _previousKey;
+  /** @type {{ answer: (line: string) => void, prompt: string } | undefined} */
+  _question;
+
+  get columns() {
+    return this.output?.columns || Infinity;
+  }
+  /** @param {string | Bytes | null} chunk @param {Key} [key] */
+  write(chunk, key) {
+    if (this.closed) throw closedError();
+    this.resume();
+    if (this.terminal) this._ttyWrite(chunk && `${chunk}`, key);
+    else this._normalWrite(`${chunk ?? ""}`);
+  }
+  /** @param {string} text */
+  _normalWrite(text) {
     if (text === "") return;
     // A line feed that follows a carriage return may come in the next chunk.
-    const lines = (this._sawReturn ? text.replace(/^\n/, "") : text).split(/\r\n|[\n\r\u2028\u2029]/);
+    const [first, ...others] = (this._sawReturn ? text.replace(/^\n/, "") : text).split(/\r\n|[\n\r\u2028\u2029]/);
+    const lines = [this.line + first, ...others];
     this._sawReturn = text.endsWith("\r");
-    lines.forEach((line, index) => {
-      if (index > 0) this._endLine();
-      this.line += line;
-    });
-  },
-  _endLine() {
-    const { line, _answer } = this;
-    Object.assign(this, { line: "", _answer: undefined });
-    if (_answer) _answer(line);
+    this.line = lines.pop() ?? "";
+    for (const line of lines) this._onLine(line);
+  }
+  /** @param {string | null | undefined} text @param {Key} [key] */
+  _ttyWrite(text, key) {
+    editor().press(this, text, key ?? undefined);
+  }
+  /** @param {string} line */
+  _onLine(line) {
+    const question = this._endQuestion();
+    if (question) question.answer(line);
     else this.emit("line", line);
-  },
-  /** @param {string} query @param {any} options @param {Callback} callback */
-  question(query, options, callback) {
-    if (this.closed) throw coded(Error, "ERR_USE_AFTER_CLOSE", "readline was closed");
-    this._answer = callback ?? options;
-    if (callback) onAbort(options?.signal, () => this._answer === callback && (this._answer = undefined));
-    this.resume().output?.write(query);
-  },
-  /** @param {any} prompt */
+  }
+  _endQuestion() {
+    const question = this._question;
+    this._question = undefined;
+    if (question) this._prompt = question.prompt;
+    return question;
+  }
+  /** Libraries replace it to hide a password. @param {string} text */
+  _writeToOutput(text) {
+    this.output?.write(text);
+  }
+  _refreshLine() {
+    editor().redraw(this);
+  }
+  clearLine() {
+    editor().clearLine(this);
+  }
+  getCursorPos() {
+    return editor().cursorOf(this);
+  }
+  /** @param {string} query @param {[Function] | [WithSignal | undefined, Function?]} rest @returns {unknown} */
+  question(query, ...rest) {
+    const [options, callback] = typeof rest[0] === "function" ? [undefined, rest[0]] : [rest[0], rest[1]];
+    if (this.closed) throw closedError();
+    if (options?.signal?.aborted || !callback) return;
+    if (this._question) return this.prompt();
+    const stopAborting = onAbort(options?.signal, () => this._endQuestion() && this.clearLine());
+    this._question = { answer: (line) => (stopAborting(), callback(line)), prompt: this._prompt };
+    this.setPrompt(query);
+    this.prompt();
+  }
+  /** @param {string} prompt */
   setPrompt(prompt) {
     this._prompt = prompt;
-  },
+  }
   getPrompt() {
     return this._prompt;
-  },
-  prompt() {
-    this.resume().output?.write(this._prompt);
-  },
+  }
+  /** @param {boolean} [keepsCursor] */
+  prompt(keepsCursor) {
+    this.resume();
+    if (!this.terminal || process.env.TERM === "dumb") return this._writeToOutput(this._prompt);
+    if (!keepsCursor) this.cursor = 0;
+    this._refreshLine();
+  }
   pause() {
     if (!this.paused) (this.input.pause(), (this.paused = true), this.emit("pause"));
     return this;
-  },
+  }
   resume() {
-    if (this.paused) (this.input.resume(), (this.paused = false), this.emit("resume"));
+    if (this.paused && !this.closed) (this.input.resume(), (this.paused = false), this.emit("resume"));
     return this;
-  },
+  }
   close() {
     if (this.closed) return;
     this.pause().closed = true;
+    if (this.terminal) this.input.setRawMode?.(false);
     this.emit("close");
-  },
+  }
   [Symbol.dispose]() {
     this.close();
-  },
+  }
   [Symbol.asyncIterator]() {
-    const events = this.closed ? [] : EventEmitter.on(this, "line", { close: ["close"] });
+    const options = { close: ["close"], highWaterMark: 1024 };
+    const events = this.closed ? [] : EventEmitter.on(this, "line", options);
     return (async function* () {
       for await (const [line] of events) yield line;
     })();
-  },
-});
+  }
+}
+Object.assign(Lines.prototype, { _getCursorPos: Lines.prototype.getCursorPos });
+promisifiedAs(Lines.prototype.question, ask);
 
-/** @this {any} @param {any} input @param {any} output */
-function PromisedInterface(input, output) {
-  Interface.call(this, input, output);
+/** @param {Lines} lines */
+function listen(lines) {
+  const { input, output } = lines;
+  const decoder = new (require("internal:string_decoder").StringDecoder)("utf8");
+  const listeners = Object.entries({
+    error: (/** @type {unknown} */ error) => lines.emit("error", error),
+    end() {
+      const rest = lines.line + decoder.end();
+      lines.line = "";
+      if (rest) lines.emit("line", rest);
+      lines.close();
+    },
+    ...(lines.terminal
+      ? { keypress: (/** @type {string | undefined} */ text, /** @type {Key} */ key) => lines._ttyWrite(text, key) }
+      : { data: (/** @type {Bytes} */ chunk) => lines._normalWrite(decoder.write(chunk)) }),
+  });
+  for (const [type, listener] of listeners) input.on(type, listener);
+  lines.once("close", () => listeners.forEach(([type, listener]) => input.removeListener(type, listener)));
+  if (!lines.terminal) return;
+  const onResize = () => lines._refreshLine();
+  output?.on?.("resize", onResize);
+  lines.once("close", () => output?.removeListener?.("resize", onResize));
+  input.setRawMode?.(true);
 }
 
-defineClass(PromisedInterface, Interface, {
-  /** @param {string} query @param {any} [options] */
-  question(query, options) {
-    return new Promise((resolve, reject) => {
-      onAbort(options?.signal, () => reject(aborted(options.signal)));
-      /** @type {any} */ (Interface.prototype).question.call(this, query, options, resolve);
-    });
-  },
+const Interface = callable(Lines, function Interface(/** @type {Given} */ ...given) {
+  if (!(this instanceof Interface)) return Reflect.construct(Interface, given);
+  const [first, ...rest] = given;
+  const options = "input" in first ? first : { input: first, output: rest[0], completer: rest[1], terminal: rest[2] };
+  const { input, output, completer, history = [], historySize = 30, prompt = "> " } = options;
+  if (completer !== undefined && typeof completer !== "function")
+    throw wrongValue("completer", "is invalid", completer);
+  EventEmitter.call(this);
+  Object.assign(this, {
+    input,
+    output,
+    completer,
+    terminal: Boolean(options.terminal ?? output?.isTTY),
+    line: "",
+    cursor: 0,
+  });
+  Object.assign(this, {
+    history,
+    historyIndex: -1,
+    historySize,
+    removeHistoryDuplicates: Boolean(options.removeHistoryDuplicates),
+  });
+  Object.assign(this, { prevRows: 0, _prompt: prompt, _killed: "" });
+  if (this.terminal) require("internal:readline/keys").emitKeypressEvents(input, options);
+  listen(this);
+  this.once(
+    "close",
+    onAbort(options.signal, () => process.nextTick(() => this.close())),
+  );
+  input.resume();
 });
 
-/** @param {any} stream @param {any} text @param {Callback} callback */
-function control(stream, text, callback) {
-  if (stream && text) return stream.write(text, callback);
-  if (callback) process.nextTick(callback, null);
-  return true;
+/** @this {Lines} @param {string} query @param {WithSignal} [options] */
+function ask(query, options) {
+  return new Promise((resolve, reject) => {
+    const stopAborting = onAbort(options?.signal, () => reject(aborted(options?.signal)));
+    Lines.prototype.question.call(
+      this,
+      query,
+      options,
+      (/** @type {string} */ line) => (stopAborting(), resolve(line)),
+    );
+  });
 }
 
-/** @param {number} count @param {string} back @param {string} forth */
-const step = (count, back, forth) => (count ? `\u001b[${Math.abs(count)}${count < 0 ? back : forth}` : "");
+class PromisedInterface extends Interface {}
+Object.assign(PromisedInterface.prototype, { question: ask });
+
+/** Gathers changes to a terminal, to send them together. */
+class Readline {
+  #stream;
+  #commitsAtOnce;
+  #text = "";
+  #pending = { write: (/** @type {string} */ text) => Boolean((this.#text += text)) };
+  /** @param {Output} stream @param {{ autoCommit?: boolean }} [options] */
+  constructor(stream, options) {
+    this.#stream = stream;
+    this.#commitsAtOnce = options?.autoCommit;
+  }
+  #changed() {
+    if (this.#commitsAtOnce) process.nextTick(() => this.commit());
+    return this;
+  }
+  /** @param {number} side */
+  clearLine(side) {
+    checkInteger(side, "dir", -1, 1);
+    return (cursor.clearLine(this.#pending, side), this.#changed());
+  }
+  clearScreenDown() {
+    return (cursor.clearScreenDown(this.#pending), this.#changed());
+  }
+  /** @param {number} x @param {number} [y] */
+  cursorTo(x, y) {
+    return (cursor.cursorTo(this.#pending, x, y), this.#changed());
+  }
+  /** @param {number} x @param {number} y */
+  moveCursor(x, y) {
+    return (cursor.moveCursor(this.#pending, x, y), this.#changed());
+  }
+  commit() {
+    return new Promise((resolve) => (this.#stream.write(this.#text, resolve), this.rollback()));
+  }
+  rollback() {
+    this.#text = "";
+    return this;
+  }
+}
 
 module.exports = {
   Interface,
-  /** @param {any} input @param {any} output */
-  createInterface: (input, output) => Reflect.construct(Interface, [input, output]),
-  /** @param {any} stream @param {any} side @param {Callback} callback */
-  clearLine: (stream, side, callback) => control(stream, `\u001b[${side < 0 ? 1 : side > 0 ? 0 : 2}K`, callback),
-  /** @param {any} stream @param {Callback} callback */
-  clearScreenDown: (stream, callback) => control(stream, "\u001b[0J", callback),
-  /** @param {any} stream @param {any} x @param {any} y @param {Callback} callback */
-  cursorTo: (stream, x, y, callback) =>
-    typeof y === "number"
-      ? control(stream, `\u001b[${y + 1};${x + 1}H`, callback)
-      : control(stream, `\u001b[${x + 1}G`, callback ?? y),
-  /** @param {any} stream @param {any} x @param {any} y @param {Callback} callback */
-  moveCursor: (stream, x, y, callback) => control(stream, step(x, "D", "C") + step(y, "A", "B"), callback),
-  ...require("internal:absent").absent("readline.", "emitKeypressEvents"),
+  ...cursor,
+  /** @param {Given} given */
+  createInterface: (...given) => new Interface(...given),
+  /** @param {Parameters<typeof import("./readline/keys.js").emitKeypressEvents>} values */
+  emitKeypressEvents: (...values) => require("internal:readline/keys").emitKeypressEvents(...values),
   promises: {
-    Interface: PromisedInterface,
-    /** @param {any} input @param {any} output */
-    createInterface: (input, output) => Reflect.construct(PromisedInterface, [input, output]),
+    Interface: Object.defineProperty(PromisedInterface, "name", { value: "Interface" }),
+    Readline,
+    /** @param {Given} given */
+    createInterface: (...given) => new PromisedInterface(...given),
   },
 };

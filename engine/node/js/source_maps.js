@@ -4,6 +4,7 @@ const fs = require("internal:fs");
 
 const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 const original = Error.prepareStackTrace;
+/** @type {Map<string, ReturnType<typeof readMap>>} */
 const maps = new Map();
 
 /**
@@ -27,13 +28,13 @@ function decode(mappings) {
   return mappings.split(";").map((line) => ((totals[0] = 0), line.split(",").map(decodeSegment)));
 }
 
-/** @param {any} file */
+/** @param {string} file */
 function readMap(file) {
   const { URL, fileURLToPath, pathToFileURL } = require("internal:url");
   try {
     const base = pathToFileURL(file);
     const url = new URL(
-      [...fs.readFileSync(file, "utf8").matchAll(/\/[/*]# sourceMappingURL=([^\s*]+)/g)].at(-1)[1],
+      [...fs.readFileSync(file, "utf8").matchAll(/\/[/*]# sourceMappingURL=([^\s*]+)/g)].reverse()[0][1],
       base,
     );
     const isInline = url.protocol === "data:";
@@ -41,10 +42,10 @@ function readMap(file) {
     const inline = () => (kind.endsWith(";base64") ? Buffer.from(data, "base64").toString() : decodeURIComponent(data));
     const map = JSON.parse(isInline ? inline() : fs.readFileSync(url, "utf8"));
     const sources = map.sources.map(
-      (/** @type {any} */ source) => new URL((map.sourceRoot ?? "") + source, isInline ? base : url),
+      (/** @type {string} */ source) => new URL((map.sourceRoot ?? "") + source, isInline ? base : url),
     );
     return {
-      sources: sources.map((/** @type {any} */ source) =>
+      sources: sources.map((/** @type {URL} */ source) =>
         source.protocol === "file:" ? fileURLToPath(source) : source.href,
       ),
       lines: decode(map.mappings),
@@ -55,13 +56,13 @@ function readMap(file) {
   }
 }
 
-/** @param {any} site */
+/** @param {NodeJS.CallSite} site */
 function describe(site) {
-  const [file, line, column] = [site.getFileName(), site.getLineNumber(), site.getColumnNumber()];
+  const [file, line, column] = [site.getFileName() ?? "", site.getLineNumber() ?? 0, site.getColumnNumber() ?? 0];
   if (!maps.has(file)) maps.set(file, readMap(file));
   const map = maps.get(file);
-  const found = map?.lines[line - 1]?.findLast((/** @type {string} */ segment) => segment[0] < column);
-  if (!(found?.length >= 4)) return String(site);
+  const found = map?.lines[line - 1]?.findLast((segment) => segment[0] < column);
+  if (!map || !found || found.length < 4) return String(site);
   return String(site).replace(
     `${file}:${line}:${column}`,
     () => `${map.sources[found[1]]}:${found[2] + 1}:${found[3] + 1}`,
@@ -70,7 +71,5 @@ function describe(site) {
 
 /** @param {boolean} isWanted */
 exports.enable = (isWanted) => {
-  Error.prepareStackTrace = isWanted
-    ? (error, sites) => original(error, /** @type {any} */ (sites.map(describe)))
-    : original;
+  Error.prepareStackTrace = isWanted ? (error, sites) => original(error, Object(sites.map(describe))) : original;
 };

@@ -1,147 +1,36 @@
-// `node:stream`, with the classes that are both readable and writable.
+// `node:stream`.
 "use strict";
-/** @type {Record<string, any> & { defineClass: DefineClass }} */
-const { defineClass } = require("internal:errors");
-const { finished, pipeline, promises } = require("internal:stream/compose");
+const { aborted } = require("internal:errors");
+const { absent } = require("internal:native/engine");
+const { Duplex, PassThrough, Transform } = require("internal:stream/duplex");
+const { finished, hasReadableSide, hasWritableSide, isStream } = require("internal:stream/finished");
+const { pipeline, promises } = require("internal:stream/pipeline");
 const Readable = require("internal:stream/readable");
-const { Stream, addAbortSignal, defaultMarks, notImplemented } = require("internal:stream/state");
+const {
+  Stream,
+  addAbortSignal,
+  getDefaultHighWaterMark,
+  setDefaultHighWaterMark,
+  toBytes,
+} = require("internal:stream/state");
 const Writable = require("internal:stream/writable");
 
-/** @this {any} @param {any} [options] */
-function Duplex(options) {
-  if (!(this instanceof Duplex)) return Reflect.construct(Duplex, [options]);
-  Readable.call(this, options);
-  Writable.call(this, options);
-  const self = /** @type {any} */ (this);
-  self.allowHalfOpen = options?.allowHalfOpen !== false;
-  if (options?.readable === false) Object.assign(self._readableState, { ended: true, endEmitted: true });
-  if (options?.writable === false)
-    Object.assign(self._writableState, { ending: true, ended: true, finalCalled: true, finished: true });
+/** @typedef {import("./stream/finished.js").AnyStream} AnyStream */
+
+const composing = () => require("internal:stream/compose");
+
+for (const Class of [Readable, Writable]) {
+  const refusals = absent(`stream.${Class.name}.`, "fromWeb toWeb");
+  for (const name of ["fromWeb", "toWeb"])
+    Reflect.set(Class, name, (/** @type {unknown} */ stream) => refusals[name](stream));
 }
-defineClass(Duplex, Readable, {});
-Object.defineProperties(Duplex.prototype, Object.getOwnPropertyDescriptors(Writable.prototype));
-Object.assign(Duplex.prototype, { constructor: Duplex });
+Object.assign(Duplex, { from: (/** @type {unknown} */ source) => composing().from(source) });
 
-/** The callback of the write that waits for room on the readable side. */
-const HELD = Symbol("held");
-
-/** @this {any} @param {any} [options] */
-function Transform(options) {
-  if (!(this instanceof Transform)) return Reflect.construct(Transform, [options]);
-  const self = /** @type {any} */ (this);
-  Duplex.call(self, options);
-  self._readableState.sync = false;
-  for (const name of ["transform", "flush"])
-    if (typeof options?.[name] === "function") self[`_${name}`] = options[name];
-  // A subclass with a `_final` of its own is flushed after that.
-  self.on("prefinish", () => self._final === flush || flush.call(self, (error) => error && self.destroy(error)));
-}
-
-/** @this {any} @param {Callback} callback */
-function flush(callback) {
-  /** @param {any} error @param {any} [rest] */
-  const flushed = (error, rest) => {
-    if (error) return callback(error);
-    if (rest !== undefined && rest !== null) this.push(rest);
-    this.push(null);
-    callback();
-  };
-  if (typeof this._flush === "function" && !this.destroyed) this._flush(flushed);
-  else flushed(null, null);
-}
-
-defineClass(Transform, Duplex, {
-  _final: flush,
-  _transform() {
-    throw notImplemented("_transform");
-  },
-  /** @param {any} chunk @param {any} encoding @param {Callback} callback */
-  _write(chunk, encoding, callback) {
-    const state = this._readableState;
-    const before = state.length;
-    this._transform(
-      chunk,
-      encoding,
-      /** @type {Callback} */ (error, output) => {
-        if (error) return callback(error);
-        if (output !== undefined && output !== null) this.push(output);
-        if (this._writableState.ended || state.ended || state.length === before || state.length < state.highWaterMark)
-          callback();
-        else this[HELD] = callback;
-      },
-    );
-  },
-  _read() {
-    const callback = this[HELD];
-    this[HELD] = undefined;
-    callback?.();
-  },
-});
-
-/** @this {any} @param {any} [options] */
-function PassThrough(options) {
-  if (!(this instanceof PassThrough)) return Reflect.construct(PassThrough, [options]);
-  Transform.call(/** @type {any} */ (this), options);
-}
-defineClass(PassThrough, Transform, {
-  /** @param {any} chunk @param {any} _ @param {Callback} callback */
-  /** @param {any} chunk @param {any} _ @param {Callback} callback */
-  _transform: (chunk, _, callback) => callback(null, chunk),
-});
-
-/** The operators that give a new stream. @type {Methods} */
-const generators = {
-  async *map(action) {
-    for await (const chunk of this) yield action(chunk);
-  },
-  async *filter(test) {
-    for await (const chunk of this) if (await test(chunk)) yield chunk;
-  },
-  async *flatMap(action) {
-    for await (const chunk of this) yield* await action(chunk);
-  },
-  async *drop(count) {
-    for await (const chunk of this) if (count-- <= 0) yield chunk;
-  },
-  async *take(count) {
-    for await (const chunk of count > 0 ? this : []) {
-      yield chunk;
-      if (--count === 0) return;
-    }
-  },
-};
-for (const name in generators) {
-  /** @param {any} argument */
-  Readable.prototype[name] = function (argument) {
-    return Readable.from(generators[name].call(this, argument));
-  };
-}
-defineClass(Readable, null, {
-  toArray() {
-    return Array.fromAsync(this);
-  },
-  /** @param {Callback} action */
-  async forEach(action) {
-    for await (const chunk of this) await action(chunk);
-  },
-  /** @param {Callback} test */
-  async find(test) {
-    return (await this.filter(test).take(1).toArray())[0];
-  },
-  /** @param {Callback} test */
-  async some(test) {
-    return (await this.filter(test).take(1).toArray()).length > 0;
-  },
-  /** @param {Callback} test */
-  async every(test) {
-    return !(await this.some(async (/** @type {any} */ chunk) => !(await test(chunk))));
-  },
-  /** @param {Callback} combine @param {...any} total */
-  async reduce(combine, ...total) {
-    for await (const chunk of this) total = [total.length > 0 ? await combine(total[0], chunk) : chunk];
-    return total[0];
-  },
-});
+/** @param {AnyStream} stream */
+const isErrored = (stream) => Boolean(stream._readableState?.errored ?? stream._writableState?.errored);
+/** @param {AnyStream} stream */
+const isDisturbed = (stream) => Boolean(stream._readableState?.dataEmitted || Reflect.get(stream, "readableAborted"));
+Object.assign(Readable, { isDisturbed });
 
 module.exports = Object.assign(Stream, {
   Stream,
@@ -151,18 +40,27 @@ module.exports = Object.assign(Stream, {
   Transform,
   PassThrough,
   addAbortSignal,
+  /** @param {unknown[]} stages */
+  compose: (...stages) => composing().compose(...stages),
+  /** @param {AnyStream} stream @param {unknown} [error] */
+  destroy: (stream, error) => void stream.destroy?.(error ?? aborted()),
+  /** @param {import("./stream/state.js").Options} [options] */
+  duplexPair: (options) => composing().duplexPair(options),
   finished,
   pipeline,
   promises,
-  /** @param {boolean} isObjectMode */
-  getDefaultHighWaterMark: (isObjectMode) => defaultMarks[isObjectMode ? "objects" : "bytes"],
-  /** @param {boolean} isObjectMode @param {any} mark */
-  setDefaultHighWaterMark: (isObjectMode, mark) => void (defaultMarks[isObjectMode ? "objects" : "bytes"] = mark),
-  /** @param {any} stream */
-  isErrored: (stream) => Boolean(stream.errored),
-  /** @param {any} stream */
-  isReadable: (stream) => Boolean(stream.readable),
-  /** @param {any} stream */
-  isWritable: (stream) => Boolean(stream.writable),
-  ...require("internal:absent").absent("stream.", "compose duplexPair"),
+  getDefaultHighWaterMark,
+  setDefaultHighWaterMark,
+  /** @param {unknown} stream */
+  isDestroyed: (stream) => (isStream(stream) ? Boolean(stream.destroyed) : null),
+  isDisturbed,
+  isErrored,
+  /** @param {AnyStream} stream */
+  isReadable: (stream) => (typeof stream?.readable === "boolean" ? hasReadableSide(stream) && stream.readable : null),
+  /** @param {AnyStream} stream */
+  isWritable: (stream) => (typeof stream?.writable === "boolean" ? hasWritableSide(stream) && stream.writable : null),
+  _isArrayBufferView: ArrayBuffer.isView,
+  /** @param {unknown} value */
+  _isUint8Array: (value) => require("internal:util").types.isUint8Array(value),
+  _uint8ArrayToBuffer: toBytes,
 });

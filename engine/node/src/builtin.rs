@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use thermos_vm::{Goal, Origin};
 
 use crate::support::*;
-use crate::{bindings, fs, modules, os, path, process};
+use crate::{bindings, crypto, fs, inspect, modules, os, path, process, url, util};
 
 /// The modules that programs can name.
 pub(crate) const PUBLIC: &str = "assert assert/strict async_hooks buffer child_process cluster console constants \
@@ -36,12 +36,13 @@ macro_rules! scripts {
 
 fn script(name: &str) -> Option<&'static str> {
     scripts!(name,
-        "absent" "assert" "async_hooks" "buffer" "buffer/numbers" "child_process" "console/class" "crypto"
-        "diagnostics_channel" "errors" "events" "fs/copy" "fs/handles" "fs/streams" "perf_hooks" "process/extras"
-        "process/stdio" "querystring" "readline" "source_maps" "stream" "stream/compose" "stream/readable"
-        "stream/state" "stream/writable" "string_decoder" "timers" "tty" "url" "url/legacy" "util/arguments"
-        "util/equal" "util/extras" "util/functions" "util/inspect" "util/layout" "util/types" "vm" "web/clone"
-        "web/events" "web/text" "web/url" "zlib"
+        "assert" "assert/error" "async_hooks" "child_process" "child_process/channel" "child_process/start"
+        "child_process/sync" "crypto/stream" "diagnostics_channel" "domain" "errors" "events" "events/consumers" "fs/copy"
+        "fs/glob" "fs/handles" "fs/streams" "fs/watch" "http/tables" "perf_hooks" "pipe" "process/extras" "process/signals"
+        "process/stdio" "readline" "readline/cursor" "readline/editor" "readline/keys" "source_maps" "stream"
+        "stream/compose" "stream/consumers" "stream/duplex" "stream/finished" "stream/operators" "stream/pipeline"
+        "stream/readable" "stream/state" "stream/writable" "timers/promises" "tty" "url/legacy" "util/arguments"
+        "util/extras" "vm" "web/blob" "web/channel" "web/events" "zlib"
     )
 }
 
@@ -89,19 +90,19 @@ fn run(vm: &mut Vm, name: &str, text: &str, exports: Value, module: Object) -> J
 }
 
 fn make(vm: &mut Vm, name: &str) -> JsResult {
-    let mut part = |module: &str, name: &str| load(vm, module).and_then(|module| vm.member(module, name));
     match name {
-        "assert/strict" => part("assert", "strict"),
-        "path/win32" => part("path", "win32"),
-        "readline/promises" => part("readline", "promises"),
-        "stream/consumers" => part("stream/compose", "consumers"),
-        "stream/promises" => part("stream", "promises"),
-        "timers/promises" => part("timers", "promises"),
-        "process/emitter/methods" => part("events", "prototype"),
-        "constants" => part("process/extras", "constants"),
+        "assert/strict" => vm.builtin_member("assert", "strict"),
+        "path/win32" => vm.builtin_member("path", "win32"),
+        "readline/promises" => vm.builtin_member("readline", "promises"),
+        "stream/promises" => vm.builtin_member("stream/pipeline", "promises"),
+        "process/emitter/methods" => vm.builtin_member("events", "prototype"),
         "path/posix" => load(vm, "path"),
         "sys" => load(vm, "util"),
+        "buffer" => crate::buffer::make(vm),
         "console" => crate::console::make(vm),
+        "constants" => os::make_flat_constants(vm),
+        "crypto" => crypto::make(vm),
+        "crypto/hash" => crypto::hash::make(vm),
         "fs" => fs::make(vm),
         "fs/promises" => fs::make_promises(vm),
         "module" => modules::make_class(vm),
@@ -110,35 +111,25 @@ fn make(vm: &mut Vm, name: &str) -> JsResult {
         "process" => process::make(vm),
         "process/emitter" => process::make_emitter(vm),
         "process/output" => process::make_output_prototype(vm),
-        "util" => make_util(vm),
-        "native/bytes" => bindings::bytes::make(vm),
-        "native/crypto" => bindings::crypto::make(vm),
+        "process/terminal" => process::make_terminal_prototype(vm),
+        "querystring" => url::query_string::make(vm),
+        "string_decoder" => crate::string_decoder::make(vm),
+        "timers" => crate::timers::make(vm),
+        "url" => url::make(vm),
+        "util" => util::make(vm),
+        "util/inspect" => inspect::make(vm),
+        "util/inspect/colors" => inspect::colors::make_colors(vm),
+        "util/inspect/defaults" => inspect::Options::make_defaults(vm),
+        "util/inspect/styles" => inspect::colors::make_styles(vm),
+        "util/types" => util::types::make(vm),
+        "web/crypto" => crypto::make_web(vm),
+        "web/text" => crate::text_coding::make(vm),
         "native/engine" => bindings::engine::make(vm),
+        "native/errors" => crate::errors::make(vm),
         "native/loop" => crate::event_loop::make(vm),
         "native/system" => bindings::system::make(vm),
-        "native/url" => bindings::url::make(vm),
+        "native/watch" => bindings::watch::make(vm),
         "native/zlib" => bindings::zlib::make(vm),
-        _ => {
-            let name = vm.string(name);
-            vm.call_builtin("absent", "make", &[name])
-        }
+        _ => crate::absent::make(vm, name),
     }
-}
-
-fn make_util(vm: &mut Vm) -> JsResult {
-    const EXTRAS: &str = "aborted getCallSites getSystemErrorMap getSystemErrorName parseEnv \
-        stripVTControlCharacters styleText toUSVString";
-    build(vm, |util| {
-        util.borrow(
-            "util/functions",
-            "callbackify debug debuglog deprecate inherits isArray promisify _extend",
-            Attributes::DATA,
-        )
-        .borrow("util/inspect", "format formatWithOptions inspect", Attributes::DATA)
-        .borrow("util/equal", "isDeepStrictEqual", Attributes::DATA)
-        .borrow("util/arguments", "parseArgs", Attributes::DATA)
-        .borrow("util/extras", EXTRAS, Attributes::DATA)
-        .borrow("web/text", "TextDecoder TextEncoder", Attributes::DATA)
-        .later("types", |vm, _, _| load(vm, "util/types"));
-    })
 }

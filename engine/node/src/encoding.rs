@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use thermos_vm::Text;
+use base64::Engine;
+use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
 
-use crate::builtin;
 use crate::support::*;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -17,8 +17,6 @@ pub(crate) enum Encoding {
     Base64Url,
     Hex,
 }
-
-const BASE64: &[u8; 62] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
 
 pub(crate) fn utf8_of(text: Text<'_>) -> Cow<'_, [u8]> {
     match text {
@@ -34,29 +32,68 @@ pub(crate) fn utf8_of(text: Text<'_>) -> Cow<'_, [u8]> {
 }
 
 impl Encoding {
-    /// With its usual name.
-    pub(crate) fn named(name: &str) -> Option<(Encoding, &'static str)> {
-        Some(match &*name.to_ascii_lowercase() {
-            "" | "utf8" | "utf-8" => (Encoding::Utf8, "utf8"),
-            "utf16le" | "utf-16le" | "ucs2" | "ucs-2" => (Encoding::Utf16, "utf16le"),
-            "latin1" | "binary" => (Encoding::Latin1, "latin1"),
-            "ascii" => (Encoding::Ascii, "ascii"),
-            "base64" => (Encoding::Base64, "base64"),
-            "base64url" => (Encoding::Base64Url, "base64url"),
-            "hex" => (Encoding::Hex, "hex"),
+    pub(crate) const ALL: [Encoding; 7] = [
+        Encoding::Utf8,
+        Encoding::Utf16,
+        Encoding::Latin1,
+        Encoding::Ascii,
+        Encoding::Base64,
+        Encoding::Base64Url,
+        Encoding::Hex,
+    ];
+
+    pub(crate) fn name(self) -> &'static str {
+        ["utf8", "utf16le", "latin1", "ascii", "base64", "base64url", "hex"][self as usize]
+    }
+
+    /// `None` unless the value is a string that names one.
+    pub(crate) fn named(vm: &mut Vm, name: Value) -> Option<Encoding> {
+        let (text, mut lower) = (vm.text(name.as_string()?), [0; "base64url".len()]);
+        let lower = lower.get_mut(..text.len())?;
+        lower.iter_mut().zip(text.units()).for_each(|(byte, unit)| *byte = (unit.min(255) as u8).to_ascii_lowercase());
+        Some(match &*lower {
+            b"" | b"utf8" | b"utf-8" => Encoding::Utf8,
+            b"utf16le" | b"utf-16le" | b"ucs2" | b"ucs-2" => Encoding::Utf16,
+            b"latin1" | b"binary" => Encoding::Latin1,
+            b"ascii" => Encoding::Ascii,
+            b"base64" => Encoding::Base64,
+            b"base64url" => Encoding::Base64Url,
+            b"hex" => Encoding::Hex,
             _ => return None,
         })
     }
 
     /// UTF-8 if there is none.
+    #[inline]
     pub(crate) fn of(vm: &mut Vm, name: Value) -> JsResult<Encoding> {
         if name.is_nullish() {
             return Ok(Encoding::Utf8);
         }
-        let name = vm.to_rust_string(name)?;
-        Encoding::named(&name).map(|known| known.0).ok_or_else(|| {
-            vm.coded(Intrinsic::TypeErrorPrototype, "ERR_UNKNOWN_ENCODING", &format!("Unknown encoding: {name}"))
+        let name = vm.to_string(name)?.into();
+        Encoding::named(vm, name).ok_or_else(|| {
+            let message = format!("Unknown encoding: {}", vm.describe(name));
+            vm.invalid("ERR_UNKNOWN_ENCODING", &message)
         })
+    }
+
+    /// As `Buffer.byteLength` counts: it takes hex and base64 to be well formed.
+    pub(crate) fn byte_length(self, text: Text) -> usize {
+        match (self, text) {
+            (Encoding::Utf8, Text::Latin1(bytes)) if bytes.is_ascii() => bytes.len(),
+            (Encoding::Utf8, Text::Latin1(bytes)) => bytes.len() + bytes.iter().filter(|&&byte| byte >= 0x80).count(),
+            (Encoding::Utf8, Text::Utf16(units)) => {
+                let alone: usize =
+                    units.iter().map(|&unit| 1 + usize::from(unit >= 0x80) + usize::from(unit >= 0x800)).sum();
+                let is_pair = |&(&lead, &trail): &(&u16, &u16)| (lead >> 10 == 0x36) & (trail >> 10 == 0x37);
+                alone - 2 * units.iter().zip(units.iter().skip(1)).filter(is_pair).count()
+            }
+            (Encoding::Utf16, _) => text.len() * 2,
+            (Encoding::Latin1 | Encoding::Ascii, _) => text.len(),
+            (Encoding::Hex, _) => text.len() / 2,
+            (Encoding::Base64 | Encoding::Base64Url, _) => {
+                (text.len() - text.units().rev().take(2).take_while(|&unit| unit == u16::from(b'=')).count()) * 3 / 4
+            }
+        }
     }
 
     pub(crate) fn encode(self, text: Text<'_>) -> Cow<'_, [u8]> {
@@ -65,13 +102,8 @@ impl Encoding {
             (Encoding::Latin1 | Encoding::Ascii, Text::Latin1(bytes)) => bytes.into(),
             (Encoding::Latin1 | Encoding::Ascii, _) => text.units().map(|unit| unit as u8).collect(),
             (Encoding::Utf16, _) => text.units().flat_map(u16::to_le_bytes).collect(),
-            (Encoding::Hex, _) => {
-                let digit = |index| char::from(text.at(index) as u8).to_digit(16);
-                (0..text.len() / 2)
-                    .map_while(|pair| Some((digit(pair * 2)? * 16 + digit(pair * 2 + 1)?) as u8))
-                    .collect()
-            }
-            (Encoding::Base64 | Encoding::Base64Url, _) => read_base64(text).into(),
+            (Encoding::Hex, _) => read_hex(&Encoding::Latin1.encode(text)).into(),
+            (Encoding::Base64 | Encoding::Base64Url, _) => read_base64(&Encoding::Latin1.encode(text)).into(),
         }
     }
 
@@ -89,13 +121,13 @@ impl Encoding {
                 return checked_string(vm, Text::Utf16(&units));
             }
             Encoding::Ascii => bytes.iter().map(|byte| byte & 0x7f).collect(),
-            Encoding::Hex => bytes
-                .iter()
-                .flat_map(|byte| [byte >> 4, byte & 15])
-                .map(|digit| b"0123456789abcdef"[usize::from(digit)])
-                .collect(),
-            Encoding::Base64 => write_base64(bytes, *b"+/", true).into(),
-            Encoding::Base64Url => write_base64(bytes, *b"-_", false).into(),
+            Encoding::Hex => {
+                let digits =
+                    |byte: &u8| [byte >> 4, byte & 15].map(|digit| digit + if digit < 10 { b'0' } else { b'a' - 10 });
+                bytes.iter().map(digits).collect::<Vec<_>>().into_flattened().into()
+            }
+            Encoding::Base64 => STANDARD.encode(bytes).into_bytes().into(),
+            Encoding::Base64Url => URL_SAFE_NO_PAD.encode(bytes).into_bytes().into(),
         };
         checked_string(vm, Text::Latin1(&narrow))
     }
@@ -106,10 +138,20 @@ fn checked_string(vm: &mut Vm, text: Text) -> JsResult {
     Ok(vm.string_from(text).into())
 }
 
+/// It stops at the first pair that is not two digits.
+fn read_hex(text: &[u8]) -> Vec<u8> {
+    let (mut bytes, digit) = (Vec::with_capacity(text.len() / 2), |byte: u8| char::from(byte).to_digit(16));
+    bytes.extend(text.as_chunks().0.iter().map_while(|&[high, low]| Some((digit(high)? * 16 + digit(low)?) as u8)));
+    bytes
+}
+
 /// Node takes both alphabets, skips other characters, and stops at the first `=`.
-fn read_base64(text: Text) -> Vec<u8> {
+fn read_base64(text: &[u8]) -> Vec<u8> {
+    if let Ok(bytes) = STANDARD.decode(text) {
+        return bytes;
+    }
     let (mut bytes, mut bits, mut count) = (Vec::with_capacity(text.len() * 3 / 4), 0u32, 0);
-    for character in text.units().map(|unit| unit as u8).take_while(|&character| character != b'=') {
+    for &character in text.iter().take_while(|&&character| character != b'=') {
         let digit = match character {
             b'A'..=b'Z' => character - b'A',
             b'a'..=b'z' => character - b'a' + 26,
@@ -127,17 +169,6 @@ fn read_base64(text: Text) -> Vec<u8> {
     bytes
 }
 
-fn write_base64(bytes: &[u8], last_digits: [u8; 2], is_padded: bool) -> Vec<u8> {
-    let mut text = Vec::with_capacity(bytes.len().div_ceil(3) * 4);
-    for group in bytes.chunks(3) {
-        let bits = group.iter().zip([16, 8, 0]).fold(0, |bits, (&byte, shift)| bits | usize::from(byte) << shift);
-        let digits = [18, 12, 6, 0].into_iter().take(group.len() + 1).map(|shift| bits >> shift & 63);
-        text.extend(digits.map(|digit| BASE64.get(digit).copied().unwrap_or(last_digits[digit % 2])));
-        text.extend(std::iter::repeat_n(b'=', if is_padded { 3 - group.len() } else { 0 }));
-    }
-    text
-}
-
 /// The bytes of a view, or of a string in an encoding. They must be used before any user code runs.
 pub(crate) fn bytes_of<'a>(vm: &mut Vm, data: Value, encoding: Value, name: &str) -> JsResult<Cow<'a, [u8]>> {
     match (data.as_string(), View::from_value(data)) {
@@ -147,18 +178,10 @@ pub(crate) fn bytes_of<'a>(vm: &mut Vm, data: Value, encoding: Value, name: &str
     }
 }
 
-/// A `Buffer` with a copy of the bytes.
-pub(crate) fn new_buffer(vm: &mut Vm, bytes: &[u8]) -> JsResult {
-    let module = builtin::load(vm, "buffer")?;
-    let class = vm.member(module, "Buffer")?;
-    let prototype = vm.member(class, "prototype")?.as_object();
-    Ok(vm.new_byte_array(prototype, bytes)?.object().into())
-}
-
 /// A string, or with no encoding a `Buffer`.
 pub(crate) fn string_or_buffer(vm: &mut Vm, bytes: &[u8], encoding: Option<Encoding>) -> JsResult {
     match encoding {
         Some(encoding) => encoding.decode(vm, bytes),
-        None => new_buffer(vm, bytes),
+        None => crate::buffer::new_buffer(vm, bytes),
     }
 }

@@ -4,31 +4,41 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::{Duration, Instant};
 
-use thermos_vm::{PromiseState, Storage};
+use thermos_vm::PromiseState;
 
 use crate::host;
 use crate::support::*;
 
 #[derive(Clone, Copy)]
-enum Trigger {
+pub(crate) enum Trigger {
     Time(Instant),
     Immediate,
     /// A descriptor, and the events of `poll` that are awaited.
     Ready(i32, i16),
 }
 
+impl Trigger {
+    pub(crate) fn after(delay: Duration) -> Trigger {
+        Trigger::Time(Instant::now() + delay)
+    }
+}
+
+/// A function and its arguments, and the async context in which to call it.
+#[derive(Clone, Copy)]
+struct Call(Storage, Value);
+
 /// A callback that runs once.
 struct Handle {
     callback: Value,
+    context: Value,
     trigger: Trigger,
     keeps_alive: bool,
 }
 
 #[derive(Default)]
 struct Loop {
-    /// Each is a function and its arguments.
-    ticks: VecDeque<Storage>,
-    completions: VecDeque<Storage>,
+    ticks: VecDeque<Call>,
+    completions: VecDeque<Call>,
     handles: BTreeMap<u64, Handle>,
     timers: BTreeSet<(Instant, u64)>,
     immediates: BTreeSet<u64>,
@@ -40,25 +50,26 @@ struct Loop {
 
 impl External for Loop {
     fn trace(&self, marker: &mut Marker) {
-        self.ticks.iter().chain(&self.completions).for_each(|&call| marker.mark(call));
-        self.handles.values().for_each(|handle| marker.mark(handle.callback));
+        let calls = self.ticks.iter().chain(&self.completions).flat_map(|&Call(call, context)| [call.into(), context]);
+        let handles = self.handles.values().flat_map(|handle| [handle.callback, handle.context]);
+        calls.chain(handles).for_each(|value: Value| marker.mark(value));
     }
 }
 
 impl Loop {
-    fn add(&mut self, callback: Value, trigger: Trigger) -> JsResult {
+    fn add(&mut self, handle: Handle) -> u64 {
         self.last_id += 1;
-        match trigger {
+        match handle.trigger {
             Trigger::Time(due) => _ = self.timers.insert((due, self.last_id)),
             Trigger::Immediate => _ = self.immediates.insert(self.last_id),
             Trigger::Ready(descriptor, events) => _ = self.watchers.insert(self.last_id, (descriptor, events)),
         }
-        self.alive += 1;
-        self.handles.insert(self.last_id, Handle { callback, trigger, keeps_alive: true });
-        Ok(self.last_id.into())
+        self.alive += usize::from(handle.keeps_alive);
+        self.handles.insert(self.last_id, handle);
+        self.last_id
     }
 
-    fn remove(&mut self, id: u64) -> Option<Value> {
+    fn remove(&mut self, id: u64) -> Option<Handle> {
         let handle = self.handles.remove(&id)?;
         match handle.trigger {
             Trigger::Time(due) => _ = self.timers.remove(&(due, id)),
@@ -66,7 +77,7 @@ impl Loop {
             Trigger::Ready(..) => _ = self.watchers.remove(&id),
         }
         self.alive -= usize::from(handle.keeps_alive);
-        Some(handle.callback)
+        Some(handle)
     }
 
     /// Waits for the next thing to do, and gives the watchers that are ready.
@@ -84,33 +95,61 @@ impl Loop {
             // SAFETY: the pointer and the length are those of the vector.
             unsafe { libc::poll(watched.as_mut_ptr(), watched.len() as libc::nfds_t, timeout) };
         }
+        crate::modules::disk::forget();
         self.watchers.keys().zip(watched).filter(|(_, watched)| watched.revents != 0).map(|(&id, _)| id).collect()
     }
 }
 
-pub(crate) fn callback_argument(vm: &mut Vm, value: Value) -> JsResult {
-    if value.is_callable() { Ok(value) } else { Err(vm.wrong_type("callback", "of type function", value)) }
+/// Gives the number of the handle, which is never zero.
+pub(crate) fn add(vm: &mut Vm, callback: Value, trigger: Trigger, keeps_alive: bool) -> u64 {
+    let context = vm.async_context();
+    vm.state::<Loop>().add(Handle { callback, context, trigger, keeps_alive })
+}
+
+pub(crate) fn cancel(vm: &mut Vm, id: u64) {
+    vm.state::<Loop>().remove(id);
+}
+
+pub(crate) fn keep_alive(vm: &mut Vm, id: u64, is_wanted: bool) {
+    let state = vm.state::<Loop>();
+    if let Some(handle) = state.handles.get_mut(&id) {
+        let before = std::mem::replace(&mut handle.keeps_alive, is_wanted);
+        state.alive = state.alive + usize::from(is_wanted) - usize::from(before);
+    }
 }
 
 pub(crate) fn next_tick(vm: &mut Vm, _: Value, args: Args) -> JsResult {
-    callback_argument(vm, args.get(0))?;
+    vm.function_argument(args.get(0), "callback")?;
     add_tick(vm, &args);
     DONE
 }
 
+/// `process.getActiveResourcesInfo`
+pub(crate) fn active_resources(vm: &mut Vm, _: Value, _: Args) -> JsResult {
+    let state = vm.state::<Loop>();
+    let handles = state.handles.values().filter(|handle| handle.keeps_alive).map(|handle| match handle.trigger {
+        Trigger::Time(_) => "Timeout",
+        Trigger::Immediate => "Immediate",
+        Trigger::Ready(..) => "PipeWrap",
+    });
+    let names: Vec<&str> = state.completions.iter().map(|_| "FSReqCallback").chain(handles).collect();
+    Ok(vm.strings(names))
+}
+
 /// `call` is a function and its arguments.
 pub(crate) fn add_tick(vm: &mut Vm, call: &[Value]) {
-    let call = vm.storage_from(call);
+    let call = Call(vm.storage_from(call), vm.async_context());
     vm.state::<Loop>().ticks.push_back(call);
 }
 
 /// Makes a call in the I/O phase of the next turn.
 pub(crate) fn add_completion(vm: &mut Vm, call: &[Value]) {
-    let call = vm.storage_from(call);
+    let call = Call(vm.storage_from(call), vm.async_context());
     vm.state::<Loop>().completions.push_back(call);
 }
 
-fn call_stored(vm: &mut Vm, call: Storage) {
+fn call_stored(vm: &mut Vm, Call(call, context): Call) {
+    vm.set_async_context(context);
     let outcome = vm.call(call.get(0), Value::UNDEFINED, &call.values()[1..]);
     host::handle_uncaught(vm, outcome);
 }
@@ -135,7 +174,8 @@ pub(crate) fn drain(vm: &mut Vm) {
 
 fn fire(vm: &mut Vm, ids: Vec<u64>) {
     for id in ids {
-        if let Some(callback) = vm.state::<Loop>().remove(id) {
+        if let Some(Handle { callback, context, .. }) = vm.state::<Loop>().remove(id) {
+            vm.set_async_context(context);
             let outcome = vm.call(callback, Value::UNDEFINED, &[]);
             host::handle_uncaught(vm, outcome);
             drain(vm);
@@ -174,32 +214,23 @@ pub(crate) fn run(vm: &mut Vm, is_done: &dyn Fn(&mut Vm) -> bool) {
 pub(crate) fn make(vm: &mut Vm) -> JsResult {
     fn watch(vm: &mut Vm, args: Args, events: i16) -> JsResult {
         let descriptor = vm.to_int32(args.get(1))?;
-        vm.state::<Loop>().add(args.get(0), Trigger::Ready(descriptor, events))
+        Ok(add(vm, args.get(0), Trigger::Ready(descriptor, events), true).into())
     }
     build(vm, |binding| {
         binding
-            .export("after", 2, |vm, _, args| {
-                let due = Instant::now() + Duration::from_millis(vm.to_uint32(args.get(1))?.into());
-                vm.state::<Loop>().add(args.get(0), Trigger::Time(due))
-            })
-            .export("immediately", 1, |vm, _, args| vm.state::<Loop>().add(args.get(0), Trigger::Immediate))
             .export("whenReadable", 2, |vm, _, args| watch(vm, args, libc::POLLIN))
             .export("whenWritable", 2, |vm, _, args| watch(vm, args, libc::POLLOUT))
             .export("complete", 1, |vm, _, args| {
                 add_completion(vm, &args);
                 DONE
             })
-            .export("cancel", 1, |vm, _, args| {
-                let id = vm.to_length(args.get(0))?;
-                Ok(vm.state::<Loop>().remove(id).is_some().into())
-            })
+            .export("cancel", 1, |vm, _, args| vm.to_length(args.get(0)).map(|id| cancel(vm, id)).and(DONE))
             .export("keepAlive", 2, |vm, _, args| {
-                let (id, wanted) = (vm.to_length(args.get(0))?, args.get(1).is_truthy());
-                let state = vm.state::<Loop>();
-                if let Some(handle) = state.handles.get_mut(&id) {
-                    let before = std::mem::replace(&mut handle.keeps_alive, wanted);
-                    state.alive = state.alive + usize::from(wanted) - usize::from(before);
-                }
+                vm.to_length(args.get(0)).map(|id| keep_alive(vm, id, args.get(1).is_truthy())).and(DONE)
+            })
+            .export("context", 0, |vm, _, _| Ok(vm.async_context()))
+            .export("setContext", 1, |vm, _, args| {
+                vm.set_async_context(args.get(0));
                 DONE
             });
     })

@@ -8,7 +8,7 @@ use thermos_vm::{Activation, Goal, Origin};
 
 use crate::modules::{self, Format, Resolution, Store};
 use crate::support::*;
-use crate::{builtin, event_loop, process};
+use crate::{builtin, event_loop, inspect, process};
 
 /// Node's exit code for a top-level `await` that never ends.
 const UNSETTLED_AWAIT: i32 = 13;
@@ -181,12 +181,24 @@ pub(crate) fn handle_rejection(vm: &mut Vm, promise: Object, reason: Value) {
     }
 }
 
+/// Whether a domain or the program's capture callback has taken the error.
+fn is_captured(vm: &mut Vm, error: Value) -> JsResult<bool> {
+    for name in ["domain", "process/extras"] {
+        if let Some(module) = builtin::loaded(vm, name)
+            && vm.send(module, "_handle", &[error])?.is_truthy()
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 pub(crate) fn raise(vm: &mut Vm, error: Value, origin: &str) {
     /// Node's exit code for an exception in the listener of `uncaughtException`.
     const HANDLER_FAILED: i32 = 7;
     let arguments = [error, vm.string(origin)];
     let outcome = process::emit(vm, "uncaughtExceptionMonitor", &arguments);
-    match outcome.and_then(|_| process::emit(vm, "uncaughtException", &arguments)) {
+    match outcome.and_then(|_| Ok(is_captured(vm, error)? || process::emit(vm, "uncaughtException", &arguments)?)) {
         Ok(true) => return,
         Ok(false) => {}
         Err(pending) => {
@@ -228,7 +240,7 @@ pub fn explain(vm: &mut Vm, error: Value) -> String {
             _ => None,
         });
     let excerpt = thrown_at.map(|(function, position)| vm.excerpt_at(&vm.source_of(function).clone(), position) + "\n");
-    excerpt.unwrap_or_default() + &show(vm, error)
+    excerpt.unwrap_or_default() + &show(vm, error) + &crate::globals::note_on(vm, error).unwrap_or_default()
 }
 
 fn show(vm: &mut Vm, error: Value) -> String {
@@ -245,7 +257,7 @@ fn show(vm: &mut Vm, error: Value) -> String {
         name == names::CAUSE || slot.attributes.contains(Attributes::ENUMERABLE) && !vm.is_private(name)
     });
     let shown = match has_details || object.kind() != Kind::Error {
-        true => builtin::load(vm, "util/inspect").and_then(|module| vm.send(module, "inspect", &[error])),
+        true => inspect::show(vm, error, inspect::Options::DEFAULT).map(|shown| vm.string(&shown)),
         false => vm.get(object, names::STACK),
     };
     let shown = shown.map_err(|pending| vm.catch(pending)).ok().and_then(Value::as_string);

@@ -3,9 +3,14 @@
 //! What touches the system or is on a hot path is Rust. The classes that programs subclass and patch are JavaScript,
 //! in `js/`. `builtin.rs` lists both kinds, and makes each at its first use.
 
+mod absent;
 mod bindings;
+mod buffer;
 mod builtin;
+mod class;
+mod clone;
 mod console;
+mod crypto;
 mod debug_print;
 pub mod embedded;
 mod encoding;
@@ -14,14 +19,21 @@ mod event_loop;
 mod fs;
 mod globals;
 mod host;
+mod inspect;
 mod modules;
 mod os;
 mod path;
 mod process;
+mod string_decoder;
 mod support;
+mod text_coding;
+mod timers;
+mod url;
+mod util;
 
 pub use builtin::is_builtin;
 pub use host::{Ending, Entry, Launch, run};
 pub use modules::{
-    Content, Format, Kept, Request, RequestKind, Resolution, Store, load_file, resolve, resolve_entry, set_store,
+    Content, Format, Kept, Request, RequestKind, Resolution, Store, is_irregular, load_file, resolve, resolve_entry,
+    set_store,
 };

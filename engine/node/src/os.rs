@@ -9,6 +9,21 @@ const SIGNALS: &[(&str, i32)] = constants!(
     SIGWINCH SIGIO SIGPOLL SIGPWR SIGSYS
 );
 
+const PRIORITIES: &[(&str, i32)] = &[
+    ("PRIORITY_LOW", 19),
+    ("PRIORITY_BELOW_NORMAL", 10),
+    ("PRIORITY_NORMAL", 0),
+    ("PRIORITY_ABOVE_NORMAL", -7),
+    ("PRIORITY_HIGH", -14),
+    ("PRIORITY_HIGHEST", -20),
+];
+
+/// `None` for this process.
+fn process_argument(vm: &mut Vm, value: Value) -> JsResult<Option<rustix::process::Pid>> {
+    let number = if value.is_undefined() { 0 } else { vm.integer_argument(value, "pid", 0..=i32::MAX.into())? };
+    Ok(rustix::process::Pid::from_raw(number as i32))
+}
+
 fn contents(path: &str) -> String {
     String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()).into_owned()
 }
@@ -100,8 +115,35 @@ pub(crate) fn make(vm: &mut Vm) -> JsResult {
                 let signals = build(vm, |signals| _ = signals.numbers(SIGNALS))?;
                 let errors =
                     build(vm, |errors| SYSTEM_ERRORS.iter().for_each(|error| _ = errors.data(error.0, error.1)))?;
-                Ok(vm.record(&[("errno", errors), ("signals", signals)]).into())
+                let priorities = build(vm, |priorities| _ = priorities.numbers(PRIORITIES))?;
+                let modes =
+                    build(vm, |modes| _ = modes.numbers(constants!(RTLD_LAZY RTLD_NOW RTLD_GLOBAL RTLD_LOCAL)))?;
+                Ok(vm
+                    .record(&[("dlopen", modes), ("errno", errors), ("signals", signals), ("priority", priorities)])
+                    .into())
             })
-            .borrow("absent", "getPriority networkInterfaces setPriority", Attributes::DATA);
+            .export("getPriority", 1, |vm, _, args| {
+                let outcome = rustix::process::getpriority_process(process_argument(vm, args.get(0))?);
+                outcome.map(Value::from).map_err(|error| vm.system_error(error, "uv_os_getpriority", &[]))
+            })
+            .export("setPriority", 2, |vm, _, args| {
+                let (process, priority) = if args.len() > 1 { (args[0], args[1]) } else { (0.into(), args.get(0)) };
+                let (process, priority) =
+                    (process_argument(vm, process)?, vm.integer_argument(priority, "priority", -20..=19)?);
+                let outcome = rustix::process::setpriority_process(process, priority as i32);
+                outcome.map_err(|error| vm.system_error(error, "uv_os_setpriority", &[])).and(DONE)
+            })
+            .absent("os.", "networkInterfaces");
     })
+}
+
+/// `node:constants`
+pub(crate) fn make_flat_constants(vm: &mut Vm) -> JsResult {
+    let (system, class) = (vm.builtin_member("os", "constants")?, vm.intrinsic(Intrinsic::Object));
+    let mut tables = [vm.new_object().into(); 6];
+    for (table, name) in tables[1..].iter_mut().zip(["dlopen", "errno", "priority", "signals"]) {
+        *table = vm.member(system, name)?;
+    }
+    tables[5] = vm.builtin_member("fs", "constants")?;
+    vm.send(class, "assign", &tables)
 }

@@ -141,6 +141,8 @@ fn prefix(vm: &mut Vm, args: Args, device: &str, rest: &str) -> JsResult {
 fn parse(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     let Path { device, rest } = argument(vm, args, 0, "path")?;
     let (root, base, extension) = (if rest.starts_with('/') { "/" } else { "" }, basename(&rest), extname(&rest));
+    // Node's scan stops short of the root, and so takes the last dot of `/..` for an extension.
+    let extension = if !is_windows(args) && rest.trim_end_matches('/') == "/.." { "." } else { extension };
     let directory = rest.trim_end_matches('/').rfind('/').filter(|&end| end > 0).map_or(root, |end| &rest[..end]);
     let members = [
         ("root", prefix(vm, args, &device, root)?),
@@ -206,9 +208,10 @@ fn make_style(vm: &mut Vm, is_windows: bool) -> Object {
     }
     let (separator, delimiter) = if is_windows { ("\\", ";") } else { ("/", ":") };
     vm.on(path)
+        .export("_makeLong", 1, |_, _, args| Ok(args.get(0)))
         .text("sep", separator)
         .text("delimiter", delimiter)
-        .export("matchesGlob", 2, |vm, _, args| vm.call_builtin("fs/copy", "matchesGlob", &args));
+        .export("matchesGlob", 2, |vm, _, args| vm.call_builtin("fs/glob", "matchesGlob", &args));
     path
 }
 

@@ -1,15 +1,46 @@
 //! Short forms of what native functions of the host do all the time.
 
+use std::ops::RangeInclusive;
+
 pub(crate) use thermos_vm::{Args, Attributes, Builder, External, Intrinsic, JsResult, Kind, List, Marker, NativeFn};
-pub(crate) use thermos_vm::{Object, Throw, Value, View, Vm, names};
+pub(crate) use thermos_vm::{Atom, Key, Object, Storage, Text, Throw, Value, View, Vm, names};
+use thermos_vm::{Property, SymbolKind};
 
 pub(crate) use crate::errors::Errors;
 
 pub(crate) const DONE: JsResult = Ok(Value::UNDEFINED);
 
+/// Which own keys are wanted besides the enumerable names.
+#[derive(Clone, Copy)]
+pub(crate) struct Keys {
+    pub(crate) indices: bool,
+    pub(crate) symbols: bool,
+    pub(crate) hidden: bool,
+}
+
+impl Keys {
+    /// What `Object.keys` gives.
+    pub(crate) const PLAIN: Keys = Keys { indices: true, symbols: false, hidden: false };
+}
+
+/// The value of a number or a BigInt.
+pub(crate) fn as_f64(value: Value) -> Option<f64> {
+    use thermos_vm::bigint::{bigint_to_f64, load_bigint};
+    value.as_number().or_else(|| value.as_bigint().map(|big| bigint_to_f64(&load_bigint(big))))
+}
+
+/// The bytes of a view or an array buffer. They must be used before any user code runs.
+pub(crate) fn source_bytes<'a>(value: Value) -> Option<&'a [u8]> {
+    View::from_value(value).map(View::bytes).or_else(|| thermos_vm::Buffer::from_value(value).map(|it| it.bytes()))
+}
+
 pub(crate) trait Host {
     fn string(&mut self, text: &str) -> Value;
+    /// For a text whose length the program decides.
+    fn checked_string(&mut self, text: &str) -> JsResult;
     fn strings<S: AsRef<str>>(&mut self, texts: impl IntoIterator<Item = S>) -> Value;
+    /// `Symbol.for(key)`
+    fn registered(&mut self, key: &str) -> Atom;
     fn big(&mut self, number: i128) -> Value;
     fn record(&mut self, members: &[(&str, Value)]) -> Object;
     /// Undefined unless `value` is an object.
@@ -17,12 +48,18 @@ pub(crate) trait Host {
     fn flag(&mut self, options: Value, name: &str) -> JsResult<bool>;
     fn assign(&mut self, object: Object, name: &str, value: impl Into<Value>) -> JsResult<()>;
     fn send(&mut self, receiver: impl Into<Value>, name: &str, arguments: &[Value]) -> JsResult;
+    fn builtin_member(&mut self, module: &str, name: &str) -> JsResult;
     /// Calls an export of a built-in module.
     fn call_builtin(&mut self, module: &str, name: &str, arguments: &[Value]) -> JsResult;
     /// The argument called `name`, which must be a string.
     fn string_argument(&mut self, value: Value, name: &str) -> JsResult<String>;
     fn string_list(&mut self, array: Value) -> JsResult<Vec<String>>;
     fn bytes_argument(&mut self, value: Value, name: &str) -> JsResult<View>;
+    fn function_argument(&mut self, value: Value, name: &str) -> JsResult;
+    fn object_argument(&mut self, value: Value, name: &str) -> JsResult<Object>;
+    fn integer_argument(&mut self, value: Value, name: &str, range: RangeInclusive<i64>) -> JsResult<i64>;
+    /// The own keys, as values.
+    fn keys_of(&mut self, object: Object, wanted: Keys) -> JsResult<List>;
 }
 
 impl Host for Vm {
@@ -39,8 +76,75 @@ impl Host for Vm {
         array.into()
     }
 
+    fn checked_string(&mut self, text: &str) -> JsResult {
+        Text::with_str(text, |text| self.check_string_length(text.len()).map(|()| self.string_from(text).into()))
+    }
+
+    fn registered(&mut self, key: &str) -> Atom {
+        let key = self.new_string(key);
+        let symbol = self.new_symbol(SymbolKind::Registered, Some(key)).atom();
+        self.atoms.pin(symbol)
+    }
+
+    fn builtin_member(&mut self, module: &str, name: &str) -> JsResult {
+        crate::builtin::load(self, module).and_then(|module| self.member(module, name))
+    }
+
+    fn function_argument(&mut self, value: Value, name: &str) -> JsResult {
+        if value.is_callable() { Ok(value) } else { Err(self.wrong_type(name, "of type function", value)) }
+    }
+
+    fn object_argument(&mut self, value: Value, name: &str) -> JsResult<Object> {
+        let object = value.as_object().filter(|object| !value.is_callable() && !object.kind().is_array());
+        object.ok_or_else(|| self.wrong_type(name, "of type object", value))
+    }
+
+    #[inline]
+    fn integer_argument(&mut self, value: Value, name: &str, range: RangeInclusive<i64>) -> JsResult<i64> {
+        match (value.as_int(), value.as_number()) {
+            (Some(integer), _) if range.contains(&integer.into()) => Ok(integer.into()),
+            (_, None) => Err(self.wrong_type(name, "of type number", value)),
+            (_, Some(number)) if number.fract() != 0.0 => Err(self.out_of_range(name, "an integer", value)),
+            (_, Some(number)) if range.contains(&(number as i64)) => Ok(number as i64),
+            _ => Err(self.out_of_range(name, &format!(">= {} && <= {}", range.start(), range.end()), value)),
+        }
+    }
+
+    fn keys_of(&mut self, object: Object, wanted: Keys) -> JsResult<List> {
+        let mut keys = List::default();
+        let has_elements = object.kind() != Kind::Object && wanted.indices || self.may_have_elements(object);
+        if object.kind().is_proxy() || wanted.indices && has_elements {
+            for &value in self.own_keys(object)?.iter().filter(|key| wanted.symbols || key.as_symbol().is_none()) {
+                let key = self.to_key(value)?;
+                // A binding that is not initialised throws when it is looked at.
+                let is_export = object.kind() == Kind::ModuleNamespace && value.as_symbol().is_none();
+                if (wanted.indices || matches!(key, Key::Name(_)))
+                    && (wanted.hidden
+                        || is_export
+                        || self.get_own_property(object, key)?.is_some_and(Property::is_enumerable))
+                {
+                    keys.push(self, value);
+                }
+            }
+            return Ok(keys);
+        }
+        let slots = self.named_slots(object);
+        for are_symbols in [false].into_iter().chain(wanted.symbols.then_some(true)) {
+            for &(name, slot) in &slots {
+                if self.atoms.is_symbol(name) == are_symbols
+                    && (wanted.hidden || slot.attributes.contains(Attributes::ENUMERABLE))
+                    && !(are_symbols && self.is_private(name))
+                {
+                    let key = self.atom_value(name);
+                    keys.push(self, key);
+                }
+            }
+        }
+        Ok(keys)
+    }
+
     fn big(&mut self, number: i128) -> Value {
-        self.new_bigint(&number.into()).into()
+        self.new_small_bigint(number).into()
     }
 
     fn record(&mut self, members: &[(&str, Value)]) -> Object {
@@ -98,7 +202,15 @@ pub(crate) trait Members {
     fn data(&mut self, name: &str, value: impl Into<Value>) -> &mut Self;
     fn text(&mut self, name: &str, text: &str) -> &mut Self;
     fn export(&mut self, name: &str, length: u8, function: NativeFn) -> &mut Self;
+    /// A function that reads `data` with [`Args::data`].
+    fn export_with(&mut self, name: &str, length: u8, function: NativeFn, data: impl Into<Value>) -> &mut Self;
+    /// An enumerable accessor, as web standards have. Its functions read `data` with [`Args::data`].
+    fn attribute(&mut self, name: &str, data: impl Into<Value>, get: NativeFn, set: Option<NativeFn>) -> &mut Self;
+    /// The method that `util.inspect` calls.
+    fn inspected_by(&mut self, function: NativeFn) -> &mut Self;
     fn later(&mut self, name: &str, make: NativeFn) -> &mut Self;
+    /// Functions that throw an error which names them. They can be extended, as classes are at import time.
+    fn absent(&mut self, owner: &str, names: &str) -> &mut Self;
     /// Members that a built-in module exports, which is loaded when one of them is first used.
     fn borrow(&mut self, module: &str, names: &str, attributes: Attributes) -> &mut Self;
     fn numbers(&mut self, numbers: &[(&str, i32)]) -> &mut Self;
@@ -114,11 +226,47 @@ impl Members for Builder<'_> {
         self.data(name, text)
     }
 
-    #[inline(never)]
     fn export(&mut self, name: &str, length: u8, function: NativeFn) -> &mut Self {
+        self.export_with(name, length, function, Value::UNDEFINED)
+    }
+
+    #[inline(never)]
+    fn export_with(&mut self, name: &str, length: u8, function: NativeFn, data: impl Into<Value>) -> &mut Self {
         let name = self.vm.name(name);
-        let function = self.vm.new_native_with(name, length, function, Value::UNDEFINED);
+        let function = self.vm.new_native_with(name, length, function, data);
         self.property(name, function, Attributes::DATA)
+    }
+
+    fn attribute(&mut self, name: &str, data: impl Into<Value>, get: NativeFn, set: Option<NativeFn>) -> &mut Self {
+        let (name, data) = (self.vm.name(name), data.into());
+        let getter = self.vm.new_native_with(name, 0, get, data).into();
+        let setter = set.map_or(Value::UNDEFINED, |set| self.vm.new_native_with(name, 1, set, data).into());
+        let property = Property::accessor(self.vm, getter, setter, Attributes::DATA);
+        self.vm.put_property(self.object, name.into(), property);
+        self
+    }
+
+    fn inspected_by(&mut self, function: NativeFn) -> &mut Self {
+        let name = self.vm.registered(crate::inspect::CUSTOM);
+        self.method(name, 2, function)
+    }
+
+    fn absent(&mut self, owner: &str, names: &str) -> &mut Self {
+        fn make(vm: &mut Vm, _: Value, args: Args) -> JsResult {
+            let (name, prototype) = (vm.native_name(args.callee()), vm.new_object());
+            let name = vm.to_string(name).map(|name| vm.intern(name))?;
+            let refuse: NativeFn = |vm, _, args| {
+                let what = vm.describe(args.data()) + &own_name(vm, args);
+                Err(vm.missing(&what))
+            };
+            let class = vm.new_native_with(name, 0, refuse, args.data());
+            vm.make_constructor(class);
+            vm.put(class.object(), names::PROTOTYPE, prototype, Attributes::WRITABLE);
+            vm.put(prototype, names::CONSTRUCTOR, class, Attributes::METHOD);
+            Ok(class.into())
+        }
+        recipes(self, make, owner, names, Attributes::DATA);
+        self
     }
 
     fn later(&mut self, name: &str, make: NativeFn) -> &mut Self {
@@ -128,15 +276,9 @@ impl Members for Builder<'_> {
     fn borrow(&mut self, module: &str, names: &str, attributes: Attributes) -> &mut Self {
         fn fetch(vm: &mut Vm, _: Value, args: Args) -> JsResult {
             let (module, name) = (vm.to_rust_string(args.data())?, own_name(vm, args));
-            let module = crate::builtin::load(vm, &module)?;
-            vm.member(module, &name)
+            vm.builtin_member(&module, &name)
         }
-        let module = self.vm.string(module);
-        for name in names.split_ascii_whitespace() {
-            let name = self.vm.name(name);
-            let recipe = self.vm.new_native_with(name, 0, fetch, module);
-            self.property(name, recipe, attributes | Attributes::LAZY);
-        }
+        recipes(self, fetch, module, names, attributes);
         self
     }
 
@@ -146,6 +288,21 @@ impl Members for Builder<'_> {
         }
         self
     }
+}
+
+/// Lazy members whose values `make` gives. It finds `data` with [`Args::data`].
+fn recipes(builder: &mut Builder, make: NativeFn, data: &str, names: &str, attributes: Attributes) {
+    let data = builder.vm.string(data);
+    for name in names.split_ascii_whitespace() {
+        let name = builder.vm.name(name);
+        let recipe = builder.vm.new_native_with(name, 0, make, data);
+        builder.property(name, recipe, attributes | Attributes::LAZY);
+    }
+}
+
+/// The number that the running native function was made with.
+pub(crate) fn own_number(args: Args) -> usize {
+    args.data().as_int().unwrap_or(0) as usize
 }
 
 /// The name of the running native function.
@@ -166,3 +323,12 @@ macro_rules! constants {
     ($($name:ident)*) => { &[$((stringify!($name), libc::$name as i32)),*] };
 }
 pub(crate) use constants;
+
+/// The keys and values of a Map or a Set, in turn, as they are now.
+pub(crate) fn entries_of(vm: &mut Vm, collection: Object) -> List {
+    let mut entries = List::default();
+    for (_, entry) in Vm::collection_table(collection).into_iter().flat_map(|table| table.entries()) {
+        entries.extend(vm, &[entry.key, entry.value]);
+    }
+    entries
+}

@@ -29,6 +29,8 @@ pub(crate) enum Job {
     Call {
         function: Value,
     },
+    /// The next job runs in this async context.
+    Enter(Value),
 }
 
 #[derive(Default)]
@@ -39,14 +41,28 @@ pub(crate) struct Jobs {
     after: Vec<fn(&mut Vm)>,
     /// The [`Job::target`] of the job that is running, for stack traces.
     pub(crate) running: Option<Value>,
+    /// See [`Vm::async_context`].
+    pub(crate) context: Option<Value>,
 }
 
 impl Jobs {
     #[inline]
     fn start_next(&mut self) -> Option<Job> {
-        let job = self.queue.pop_front();
+        let mut job = self.queue.pop_front();
+        self.context = None;
+        if let Some(Job::Enter(context)) = job {
+            (self.context, job) = (Some(context), self.queue.pop_front());
+        }
         self.running = job.as_ref().and_then(Job::target);
         job
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, job: Job, context: Option<Value>) {
+        if let Some(context) = context {
+            self.queue.push_back(Job::Enter(context));
+        }
+        self.queue.push_back(job);
     }
 }
 
@@ -57,11 +73,11 @@ impl External for Jobs {
                 Job::Resume { coroutine, value, .. } => [coroutine.into(), value, Value::UNDEFINED],
                 Job::React { reaction, value, .. } => [reaction.into(), value, Value::UNDEFINED],
                 Job::Adopt { promise, thenable, then, .. } => [promise.into(), thenable.into(), then],
-                Job::Call { function } => [function; 3],
+                Job::Call { function: value } | Job::Enter(value) => [value; 3],
             };
             values.into_iter().for_each(|value| marker.mark(value));
         }
-        self.running.into_iter().for_each(|target| marker.mark(target));
+        self.running.into_iter().chain(self.context).for_each(|value| marker.mark(value));
         self.rejected.iter().for_each(|&promise| marker.mark(promise));
     }
 }
@@ -69,7 +85,19 @@ impl External for Jobs {
 impl Vm {
     #[inline]
     pub(crate) fn enqueue(&mut self, job: Job) {
-        self.state::<Jobs>().queue.push_back(job);
+        let jobs = self.state::<Jobs>();
+        jobs.push(job, jobs.context);
+    }
+
+    /// A value of the host's, which a job inherits from the code that asked for the job. It starts as undefined.
+    #[inline]
+    pub fn async_context(&mut self) -> Value {
+        self.state::<Jobs>().context.unwrap_or(Value::UNDEFINED)
+    }
+
+    #[inline]
+    pub fn set_async_context(&mut self, context: Value) {
+        self.state::<Jobs>().context = Some(context).filter(|context| !context.is_undefined());
     }
 
     /// `queueMicrotask`.
@@ -104,6 +132,7 @@ impl Vm {
                 Job::React { reaction, value, rejected } => self.react(reaction, value, rejected)?,
                 Job::Adopt { promise, thenable, then, is_plain } => self.adopt(promise, thenable, then, is_plain)?,
                 Job::Call { function } => _ = self.call(function, Value::UNDEFINED, &[])?,
+                Job::Enter(_) => unreachable!("`start_next` takes it"),
             }
         }
         Ok(())

@@ -16,10 +16,12 @@ const FULFILLED: i32 = 1;
 const REJECTED: i32 = 2;
 const HANDLED: i32 = 4;
 
-/// The slots of a reaction. That of an `await` ends after `TARGET`, which is its coroutine.
+/// The slots of a reaction. That of an `await` ends after `TARGET`, which is its coroutine. One more slot at the end
+/// holds the async context, if there is any.
 const NEXT: usize = 0;
 const TARGET: usize = 1;
 const ON_FULFILLED: usize = 2;
+const ON_REJECTED: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PromiseState {
@@ -88,7 +90,7 @@ pub(crate) fn sole_waiter(mut promise: Object) -> Option<Coroutine> {
     const MAX_LINKS: usize = 64;
     for _ in 0..MAX_LINKS {
         let reaction = Storage::from_value(promise.field(RESULT)).filter(|first| first.get(NEXT).is_undefined())?;
-        if reaction.length() == ON_FULFILLED {
+        if reaction.length() <= ON_REJECTED {
             return Coroutine::from_value(reaction.get(TARGET));
         }
         promise = reaction.get(TARGET).as_kind(Kind::Promise)?;
@@ -143,12 +145,12 @@ impl Vm {
         promise.set_field(&self.heap, LAST_REACTION, Value::UNDEFINED);
         while let Some(reaction) = Storage::from_value(next) {
             next = reaction.get(NEXT);
-            self.enqueue(
-                match Coroutine::from_value(reaction.get(TARGET)).filter(|_| reaction.length() == ON_FULFILLED) {
-                    Some(coroutine) => Job::Resume { coroutine, value, rejected },
-                    None => Job::React { reaction, value, rejected },
-                },
-            );
+            let job = match Coroutine::from_value(reaction.get(TARGET)).filter(|_| reaction.length() <= ON_REJECTED) {
+                Some(coroutine) => Job::Resume { coroutine, value, rejected },
+                None => Job::React { reaction, value, rejected },
+            };
+            let context = reaction.values().last().filter(|_| reaction.length() % 2 == 1);
+            self.state::<Jobs>().push(job, context.copied());
         }
     }
 
@@ -303,7 +305,13 @@ impl Vm {
         (flags(promise) != HANDLED).then(|| (promise.field(RESULT), flags(promise) & REJECTED != 0))
     }
 
-    fn add_reaction(&mut self, promise: Object, reaction: Storage) {
+    fn add_reaction(&mut self, promise: Object, mut reaction: Storage) {
+        if let Some(context) = self.state::<Jobs>().context {
+            let longer = self.new_storage(reaction.length() + 1);
+            longer.copy_from(&self.heap, 0, reaction.values());
+            longer.set(&self.heap, reaction.length(), context);
+            reaction = longer;
+        }
         match Storage::from_value(promise.field(LAST_REACTION)) {
             Some(last) => last.set(&self.heap, NEXT, reaction),
             None => promise.set_field(&self.heap, RESULT, reaction),

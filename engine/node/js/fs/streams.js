@@ -1,206 +1,191 @@
-// The streams of files, and of pipes and terminals.
+// The streams of files.
 "use strict";
 const { Buffer } = require("internal:buffer");
-/** @type {Record<string, any> & { defineClass: DefineClass }} */
-const { defineClass } = require("internal:errors");
+const { callable, checkInteger, outOfRange, wrongType } = require("internal:errors");
 const fs = require("internal:fs");
-const loop = require("internal:native/loop");
-const { Duplex, Readable, Writable } = require("internal:stream");
-
-/** @param {any} stream @param {any} Parent @param {any} path @param {any} options @param {any} flags */
-function setUp(stream, Parent, path, options, flags) {
-  options = typeof options === "string" ? { encoding: options } : (options ?? {});
-  const { fd = null, mode, start, end = Infinity, autoClose = true } = options;
-  Object.assign(
-    stream,
-    {
-      path: path ?? undefined,
-      fd: fd?.fd ?? fd,
-      flags: options.flags ?? flags,
-      mode,
-      start,
-      pos: start,
-      _handle: fd?.close && fd,
-    },
-    Parent === Readable && { end },
-  );
-  Parent.call(stream, { ...options, autoDestroy: autoClose, defaultEncoding: options.encoding ?? undefined });
-}
-
-/** @type {Methods} */
-const shared = {
-  _construct(callback) {
-    if (this.fd !== null) return callback();
-    fs.open(
-      this.path,
-      this.flags,
-      this.mode,
-      /** @type {Callback} */ (error, fd) => {
-        if (error) return callback(error);
-        this.fd = fd;
-        callback();
-        this.emit("open", fd);
-        this.emit("ready");
-      },
-    );
-  },
-  _destroy(error, callback) {
-    const { fd } = this;
-    this.fd = null;
-    if (this._handle) this._handle.close().then(() => callback(error), callback);
-    else if (fd === null) callback(error);
-    else fs.close(fd, (/** @type {any} */ failure) => callback(failure ?? error));
-  },
-  close(callback) {
-    if (callback) this.once("close", callback);
-    if (this._writableState) this.once("finish", this.destroy).end();
-    else this.destroy();
-  },
-};
-/** @type {Methods} */
-const getters = {
-  pending() {
-    return this.fd === null;
-  },
-};
-
-/** @param {any} path @param {any} [options] */
-function ReadStream(path, options) {
-  if (!(this instanceof ReadStream)) return Reflect.construct(ReadStream, [path, options]);
-  this.bytesRead = 0;
-  setUp(this, Readable, path, options, "r");
-}
-
-defineClass(
-  ReadStream,
-  Readable,
-  {
-    ...shared,
-    /** @param {number} size */
-    _read(size) {
-      const buffer = Buffer.alloc(Math.max(Math.min(size, this.end + 1 - (this.pos ?? this.bytesRead)), 0));
-      fs.read(
-        this.fd,
-        buffer,
-        0,
-        buffer.length,
-        this.pos,
-        /** @type {Callback} */ (error, count) => {
-          if (error) return this.destroy(error);
-          this.bytesRead += count;
-          if (this.pos !== undefined) this.pos += count;
-          this.push(count > 0 ? buffer.subarray(0, count) : null);
-        },
-      );
-    },
-  },
-  getters,
-);
-
-/** @param {any} path @param {any} [options] */
-function WriteStream(path, options) {
-  if (!(this instanceof WriteStream)) return Reflect.construct(WriteStream, [path, options]);
-  this.bytesWritten = 0;
-  setUp(this, Writable, path, options, "w");
-}
-
-defineClass(
-  WriteStream,
-  Writable,
-  {
-    ...shared,
-    /** @param {any} chunk @param {any} encoding @param {Callback} callback */
-    _write(chunk, encoding, callback) {
-      fs.write(
-        this.fd,
-        chunk,
-        0,
-        chunk.length,
-        this.pos,
-        /** @type {Callback} */ (error, count) => {
-          if (error) return callback(error);
-          this.bytesWritten += count;
-          if (this.pos !== undefined) this.pos += count;
-          if (count < chunk.length) this._write(chunk.subarray(count), encoding, callback);
-          else callback();
-        },
-      );
-    },
-    /** @param {any[]} writes @param {Callback} callback */
-    _writev(writes, callback) {
-      this._write(Buffer.concat(writes.map((write) => write.chunk)), "buffer", callback);
-    },
-  },
-  getters,
-);
-
-const scratch = Buffer.alloc(65536);
+const Readable = require("internal:stream/readable");
+const Writable = require("internal:stream/writable");
 
 /**
- * A stream of a descriptor that may have to be waited for. Only while it is being read does it keep the loop alive.
- * @this {any} @param {any} fd @param {any} [options]
+ * @typedef {{ fd: number, close(): Promise<void> }} Handle
+ * @typedef {import("../stream/state.js").Options & { fd?: number | Handle | null, flags?: string, mode?: number,
+ *   start?: number, end?: number, autoClose?: boolean, flush?: boolean, fs?: typeof fs }} Options
+ * @typedef {Emitter & { path: import("node:fs").PathLike, fd: number | null,
+ *   flags: string, mode: number, pos: number | undefined, _fs: typeof fs, _handle: Handle | undefined, _flushes: boolean,
+ *   open?(): void }} FileStream
  */
-function Pipe(fd, options) {
-  const self = /** @type {any} */ (this);
-  Duplex.call(self, { allowHalfOpen: false, ...options });
-  Object.assign(self, { fd, _reader: 0, _writer: 0, _isReferenced: true });
-  const update = () =>
-    loop.keepAlive(self._reader, self._isReferenced && (!self.isPaused() || self.listenerCount("readable") > 0));
-  self._update = update;
-  self.on("pause", update).on("resume", update);
+
+/** Sets the members that both classes have, and gives the options of the parent. @param {FileStream} stream @param {unknown} path @param {Options | BufferEncoding | null | undefined} given @param {string} flags */
+function setUp(stream, path, given, flags) {
+  const options = typeof given === "string" ? { encoding: given } : (given ?? {});
+  const { fd = null, mode = 0o666, start, autoClose = true } = options;
+  if (start !== undefined) checkInteger(start, "start", 0, Number.MAX_SAFE_INTEGER);
+  if (typeof path === "object" && path && "href" in path) path = require("internal:url").fileURLToPath(`${path.href}`);
+  if (fd === null && typeof path !== "string" && !ArrayBuffer.isView(path) && !options.fs && !stream.open)
+    throw wrongType("path", "of type string or an instance of Buffer or URL", path);
+  const handle = typeof fd === "object" && fd ? fd : undefined;
+  Object.assign(stream, {
+    fd: handle?.fd ?? fd,
+    path: path ?? undefined,
+    flags: options.flags ?? flags,
+    mode,
+    start,
+    pos: start,
+  });
+  Object.assign(stream, { _fs: options.fs ?? fs, _handle: handle, _flushes: Boolean(options.flush) });
+  return { ...options, autoDestroy: autoClose, flush: undefined };
 }
 
-defineClass(Pipe, Duplex, {
-  _read() {
-    this._reader = loop.whenReadable(() => {
-      let count = 0;
-      try {
-        count = fs.readSync(this.fd, scratch);
-      } catch (/** @type {any} */ error) {
-        if (error.code === "EAGAIN") return this._read();
-        if (error.code !== "ECONNRESET") return this.destroy(error);
-      }
-      this.push(count > 0 ? Buffer.from(scratch.subarray(0, count)) : null);
-    }, this.fd);
-    this._update();
-  },
-  /** @param {any} chunk @param {any} encoding @param {Callback} callback */
-  _write(chunk, encoding, callback) {
-    try {
-      chunk = chunk.subarray(fs.writeSync(this.fd, chunk));
-    } catch (/** @type {any} */ error) {
-      if (error.code !== "EAGAIN") return callback(error);
-    }
-    if (chunk.length === 0) callback();
-    else this._writer = loop.whenWritable(() => this._write(chunk, encoding, callback), this.fd);
-  },
-  /** @param {Callback} callback */
-  _final(callback) {
-    require("internal:native/system").endWriting(this.fd);
+/** @this {FileStream} @param {Done} callback */
+function construct(callback) {
+  if (this.fd !== null) return callback();
+  // A subclass of the old kind, as graceful-fs makes, opens the file itself and emits the outcome.
+  if (typeof this.open === "function") {
+    const { emit } = this;
+    this.emit = (/** @type {string | symbol} */ type, /** @type {unknown[]} */ ...values) => {
+      if (type !== "open" && type !== "error") return emit.call(this, type, ...values);
+      this.emit = emit;
+      callback(type === "error" ? /** @type {Error} */ (values[0]) : undefined);
+      return type === "open" && emit.call(this, type, ...values);
+    };
+    return this.open();
+  }
+  this._fs.open(this.path, this.flags, this.mode, (error, fd) => {
+    if (error) return callback(error);
+    this.fd = fd;
     callback();
-  },
-  /** @param {any} error @param {Callback} callback */
-  _destroy(error, callback) {
-    [this._reader, this._writer].forEach((id) => loop.cancel(id));
-    if (this.fd > 2) fs.closeSync(this.fd);
-    callback(error);
-  },
-  ref() {
-    this._isReferenced = true;
-    return (this._update(), this);
-  },
-  unref() {
-    this._isReferenced = false;
-    return (this._update(), this);
+    this.emit("open", fd);
+    this.emit("ready");
+  });
+}
+
+/** @this {FileStream} @param {Error | null} error @param {Done} callback */
+function destroy(error, callback) {
+  const { fd, _fs: system, _handle: handle } = this;
+  /** @type {Done} */
+  const done = (failure) => callback(failure ?? error);
+  this.fd = null;
+  if (fd === null) return done();
+  /** @param {Error | null} [failure] */
+  const close = (failure) => {
+    error ??= failure ?? null;
+    if (handle) handle.close().then(() => done(), done);
+    else system.close(fd, done);
+  };
+  if (this._flushes) system.fsync(fd, close);
+  else close();
+}
+
+const Source = /** @type {new () => InstanceType<typeof Readable> & FileStream} */ (/** @type {unknown} */ (Readable));
+
+class ReadMembers extends Source {
+  bytesRead = 0;
+  end = Infinity;
+
+  /** @param {number} size */
+  _read(size) {
+    const buffer = Buffer.alloc(Math.max(Math.min(size, this.end + 1 - (this.pos ?? this.bytesRead)), 0));
+    if (buffer.length === 0) return void this.push(null);
+    this._fs.read(Number(this.fd), buffer, 0, buffer.length, this.pos ?? null, (error, count) => {
+      if (error) return this.destroy(error);
+      this.bytesRead += count;
+      if (this.pos !== undefined) this.pos += count;
+      // A short chunk is copied, so that it does not keep the whole buffer alive.
+      this.push(count === 0 ? null : count === buffer.length ? buffer : Buffer.from(buffer.subarray(0, count)));
+    });
+  }
+  /** @param {Done} [callback] */
+  close(callback) {
+    if (callback) require("internal:stream/finished").finished(Object(this), callback);
+    this.destroy();
+  }
+  get autoClose() {
+    return this._readableState.autoDestroy;
+  }
+  set autoClose(isWanted) {
+    this._readableState.autoDestroy = isWanted;
+  }
+  get pending() {
+    return this.fd === null;
+  }
+}
+
+const Sink = /** @type {new () => InstanceType<typeof Writable> & FileStream} */ (/** @type {unknown} */ (Writable));
+
+class WriteMembers extends Sink {
+  bytesWritten = 0;
+
+  /** @param {unknown} chunk @param {string} encoding @param {Done} callback */
+  _write(chunk, encoding, callback) {
+    const bytes = /** @type {Bytes} */ (chunk);
+    this._fs.write(Number(this.fd), bytes, 0, bytes.length, this.pos, (error, count) => {
+      if (error) return callback(error);
+      this.bytesWritten += count;
+      if (this.pos !== undefined) this.pos += count;
+      if (count < bytes.length && !this.destroyed) this._write(bytes.subarray(count), encoding, callback);
+      else callback();
+    });
+  }
+  /** @param {Done} [callback] */
+  close(callback) {
+    if (callback && this.closed) return process.nextTick(callback);
+    if (callback) this.on("close", callback);
+    if (!this.autoClose) this.on("finish", this.destroy);
+    this.end();
+  }
+  destroySoon() {
+    this.end();
+  }
+  get autoClose() {
+    return this._writableState.autoDestroy;
+  }
+  set autoClose(isWanted) {
+    this._writableState.autoDestroy = isWanted;
+  }
+  get pending() {
+    return this.fd === null;
+  }
+}
+
+Object.assign(WriteMembers.prototype, {
+  /** @this {WriteMembers} @param {{ chunk: Bytes }[]} writes @param {Done} callback */
+  _writev(writes, callback) {
+    this._write(Buffer.concat(writes.map((write) => write.chunk)), "buffer", callback);
   },
 });
+for (const { prototype } of [ReadMembers, WriteMembers])
+  Object.assign(prototype, { _construct: construct, _destroy: destroy });
+
+const ReadStream = callable(
+  ReadMembers,
+  function ReadStream(/** @type {unknown} */ path, /** @type {Options | BufferEncoding | undefined} */ given) {
+    if (!(this instanceof ReadStream)) return Reflect.construct(ReadStream, [path, given]);
+    const options = setUp(this, path, given, "r");
+    const { start = 0, end = Infinity } = options;
+    if (end !== Infinity) checkInteger(end, "end", 0, Number.MAX_SAFE_INTEGER);
+    if (start > end) throw outOfRange("start", `<= "end" (here: ${end})`, start);
+    Object.assign(this, { end, bytesRead: 0 });
+    Readable.call(this, options);
+  },
+);
+
+const WriteStream = callable(
+  WriteMembers,
+  function WriteStream(/** @type {unknown} */ path, /** @type {Options | BufferEncoding | undefined} */ given) {
+    if (!(this instanceof WriteStream)) return Reflect.construct(WriteStream, [path, given]);
+    const options = setUp(this, path, given, "w");
+    this.bytesWritten = 0;
+    Writable.call(this, { ...options, decodeStrings: true, defaultEncoding: options.encoding ?? undefined });
+  },
+);
 
 module.exports = {
-  Pipe,
+  FileReadStream: ReadStream,
+  FileWriteStream: WriteStream,
   ReadStream,
   WriteStream,
-  /** @param {any} path @param {any} [options] */
-  createReadStream: (path, options) => Reflect.construct(ReadStream, [path, options]),
-  /** @param {any} path @param {any} [options] */
-  createWriteStream: (path, options) => Reflect.construct(WriteStream, [path, options]),
+  /** @param {unknown} path @param {Options} [options] */
+  createReadStream: (path, options) => new ReadStream(path, options),
+  /** @param {unknown} path @param {Options} [options] */
+  createWriteStream: (path, options) => new WriteStream(path, options),
 };

@@ -1,58 +1,28 @@
-// The members of `process` that few programs use, and signals.
+// The members of `process` that few programs use.
 "use strict";
-const { absent } = require("internal:absent");
-const { coded, systemError } = require("internal:errors");
+const { checkType, coded, systemError, wrongType } = require("internal:errors");
 const fs = require("internal:fs");
-const loop = require("internal:native/loop");
 const system = require("internal:native/system");
-const { errno, signals } = require("internal:os").constants;
 
-/** @param {any} signal */
-function signalNumber(signal) {
-  const number = typeof signal === "number" ? signal : signals[signal];
-  if (number === undefined) throw coded(TypeError, "ERR_UNKNOWN_SIGNAL", `Unknown signal: ${signal}`);
-  return number;
-}
-
-/** @param {any} number */
-const signalName = (number) => Object.keys(signals).find((name) => signals[name] === number) ?? null;
-
-/** @type {number | undefined} */
-let signalPipe;
-
-function awaitSignal() {
-  const deliver = () => {
-    const number = new Uint8Array(1);
-    fs.readSync(signalPipe, number);
-    awaitSignal();
-    for (const name in signals)
-      if (signals[name] === number[0]) /** @type {any} */ (process).emit(name, name, number[0]);
-  };
-  loop.keepAlive(loop.whenReadable(deliver, signalPipe), false);
-}
-
-/** @param {any} name @param {boolean} isWanted */
-function watchSignal(name, isWanted) {
-  if (!Object.hasOwn(signals, name) || (!isWanted && signalPipe === undefined)) return;
-  if (signalPipe === undefined) {
-    signalPipe = system.openSignalPipe();
-    awaitSignal();
-  }
-  system.catchSignal(signals[name], isWanted);
-}
-
-/** @param {any} warning @param {any} type @param {any} code */
+/** @param {string | Failure} warning @param {string | Function | NodeJS.EmitWarningOptions} [type] @param {string | Function} [code] */
 function emitWarning(warning, type, code) {
-  const options = typeof type === "object" ? type : { type, code };
+  const options = typeof type === "object" && type ? type : { type, code, detail: undefined };
   if (typeof warning === "string") {
-    warning = Object.assign(new Error(warning), { name: typeof options?.type === "string" ? options.type : "Warning" });
-    for (const key of ["code", "detail"]) if (typeof options?.[key] === "string") warning[key] = options[key];
-  }
-  if (warning.name === "DeprecationWarning" && process.noDeprecation) return;
+    warning = Object.assign(new Error(warning), {
+      name: (typeof options.type === "string" && options.type) || "Warning",
+    });
+    if (typeof options.code === "string") warning.code = options.code;
+    if (typeof options.detail === "string") Object.assign(warning, { detail: options.detail });
+    Error.captureStackTrace(warning, emitWarning);
+  } else if (!(warning instanceof Error)) throw wrongType("warning", "of type string or an instance of Error", warning);
+  const error = /** @type {Failure & { detail?: string }} */ (warning);
+  const isDeprecation = error.name === "DeprecationWarning";
+  if (isDeprecation && process.noDeprecation) return;
   process.nextTick(() => {
-    const line = `(node:${process.pid}) ${warning.code ? `[${warning.code}] ` : ""}${warning}\n${warning.detail ? `${warning.detail}\n` : ""}`;
+    if (isDeprecation && process.throwDeprecation) throw error;
+    const line = `(node:${process.pid}) ${error.code ? `[${error.code}] ` : ""}${error}\n${error.detail ? `${error.detail}\n` : ""}`;
     if (process.env.NODE_NO_WARNINGS !== "1") process.stderr.write(line);
-    process.emit("warning", warning);
+    process.emit("warning", error);
   });
 }
 
@@ -64,36 +34,63 @@ function memoryUsage() {
   return { rss: rss(), heapTotal, heapUsed, external: 0, arrayBuffers: 0 };
 }
 
+/** @param {number} pid @param {string | number} [signal] */
+function kill(pid, signal = "SIGTERM") {
+  if (pid != (pid | 0)) throw wrongType("pid", "of type number", pid);
+  const outcome = system.kill(pid, require("internal:process/signals").numberOf(signal));
+  if (outcome < 0) throw systemError(outcome, "kill");
+  return true;
+}
+
+/** @type {Function | null} */
+let capture = null;
+
+/** @param {"ref" | "unref"} name */
+const referrer = (name) => (/** @type {Record<string | symbol, Function | undefined> | undefined} */ handle) =>
+  void (handle?.[Symbol.for(`nodejs.${name}`)] ?? handle?.[name])?.call(handle);
+
 module.exports = {
-  ...absent("process.", "binding dlopen getActiveResourcesInfo"),
-  abort: () => system.kill(process.pid, signals.SIGABRT),
+  /** The host asks this first about an uncaught error. @param {unknown} error */
+  _handle: (error) => capture !== null && (capture(error), true),
+  /** @param {unknown[]} values */
+  _rawDebug: (...values) => fs.writeFileSync(2, `${require("internal:util").format(...values)}\n`),
+  abort: () => kill(process.pid, "SIGABRT"),
   allowedNodeEnvironmentFlags: new Set(["--enable-source-maps"]),
+  availableMemory: () => require("internal:os").freemem(),
   config: { target_defaults: {}, variables: {} },
-  constants: { ...errno, ...signals, ...fs.constants },
-  /** @param {any} before */
+  constrainedMemory() {
+    const limit = "/sys/fs/cgroup/memory.max";
+    return (fs.existsSync(limit) && Number(fs.readFileSync(limit, "latin1"))) || 0;
+  },
+  /** @param {NodeJS.CpuUsage} [before] */
   cpuUsage(before) {
     const { userCPUTime, systemCPUTime } = system.usage();
     return { user: userCPUTime - (before?.user ?? 0), system: systemCPUTime - (before?.system ?? 0) };
   },
   emitWarning,
-  features: { inspector: false, require_module: true, tls: false, typescript: "strip" },
-  hasUncaughtExceptionCaptureCallback: () => false,
-  /** @param {number} pid @param {any} [signal] */
-  kill(pid, signal = "SIGTERM") {
-    const outcome = system.kill(pid, signalNumber(signal));
-    if (outcome < 0) throw systemError(outcome, "kill");
-    return true;
-  },
+  features: { debug: false, inspector: false, ipv6: false, require_module: true, tls: false, typescript: "strip" },
+  hasUncaughtExceptionCaptureCallback: () => capture !== null,
+  kill,
   loadEnvFile(file = ".env") {
     const variables = require("internal:util/extras").parseEnv(fs.readFileSync(file, "utf8"));
     for (const name in variables) process.env[name] ??= variables[name];
   },
   memoryUsage: Object.assign(memoryUsage, { rss }),
+  openStdin: () => process.stdin.resume(),
+  ref: referrer("ref"),
   release: { name: "node" },
   resourceUsage: system.usage,
   /** @param {boolean} isWanted */
   setSourceMapsEnabled: (isWanted) => require("internal:source_maps").enable(isWanted),
-  signalName,
-  signalNumber,
-  watchSignal,
+  /** @param {Function | null} callback */
+  setUncaughtExceptionCaptureCallback(callback) {
+    if (callback !== null) checkType(callback, "function", "fn");
+    if (callback && capture) {
+      const message =
+        "`process.setupUncaughtExceptionCapture()` was called while a capture callback was already active";
+      throw coded(Error, "ERR_UNCAUGHT_EXCEPTION_CAPTURE_ALREADY_SET", message);
+    }
+    capture = callback;
+  },
+  unref: referrer("unref"),
 };

@@ -1,58 +1,88 @@
 // `process.stdin`, and what `process.stdout` and `process.stderr` can do besides `write`.
 "use strict";
+const { colorDepth } = require("internal:native/engine");
 const { windowSize } = require("internal:native/system");
 
-/** @returns {number} */
-function getColorDepth(env = process.env) {
-  if (env.FORCE_COLOR !== undefined) return { "": 4, 1: 4, true: 4, 2: 8, 3: 24 }[env.FORCE_COLOR] ?? 1;
-  if (env.NO_COLOR || env.NODE_DISABLE_COLORS || env.TERM === "dumb") return 1;
-  if (/^(truecolor|24bit)$/.test(env.COLORTERM ?? "")) return 24;
-  return /256/.test(env.TERM ?? "") ? 8 : env.TERM || env.COLORTERM ? 4 : 1;
-}
+/** @typedef {NodeJS.WriteStream & { fd: number }} Output */
 
-/** @type {Methods} */
-const methods = {
+const cursor = () => require("internal:readline/cursor");
+
+/** @param {object} [environment] */
+const getColorDepth = (environment = process.env) => colorDepth(environment);
+
+/** @satisfies {ThisType<Output>} */
+const members = {
   getColorDepth,
-  hasColors: (count = 16, env) =>
-    typeof count === "object" ? getColorDepth(count) >= 4 : count <= 2 ** getColorDepth(env),
-  wantsColors: (stream) => Boolean(stream.isTTY || process.env.FORCE_COLOR !== undefined) && getColorDepth() > 2,
+  /** @param {number | object} [count] @param {object} [environment] */
+  hasColors: (count = 16, environment) =>
+    typeof count === "object" ? getColorDepth(count) >= 4 : count <= 2 ** getColorDepth(environment),
   getWindowSize() {
-    return windowSize(this.fd);
+    return windowSize(this.fd) ?? [this.columns, this.rows];
   },
+  /** @param {number} side @param {Done} [callback] */
+  clearLine(side, callback) {
+    return cursor().clearLine(this, side, callback);
+  },
+  /** @param {Done} [callback] */
+  clearScreenDown(callback) {
+    return cursor().clearScreenDown(this, callback);
+  },
+  /** @param {number} x @param {number | Done} [y] @param {Done} [callback] */
+  cursorTo(x, y, callback) {
+    return cursor().cursorTo(this, x, y, callback);
+  },
+  /** @param {number} x @param {number} y @param {Done} [callback] */
+  moveCursor(x, y, callback) {
+    return cursor().moveCursor(this, x, y, callback);
+  },
+  // Nothing is buffered, and as in Node the descriptor is never closed.
+  _writableState: {
+    length: 0,
+    corked: 0,
+    needDrain: false,
+    ended: false,
+    finished: false,
+    errored: null,
+    getBuffer: () => [],
+  },
+  /** @param {string} chunk @param {BufferEncoding} encoding @param {Done} callback */
   _write(chunk, encoding, callback) {
     this.write(chunk, encoding, callback);
   },
-  // Nothing is buffered, and as in Node the descriptor is never closed.
   cork() {},
   uncork() {},
   setDefaultEncoding() {
     return this;
   },
-  destroy() {
-    process.nextTick(() => this.emit("close"));
+  /** @param {unknown} [error] */
+  destroy(error) {
+    process.nextTick(() => (error && this.emit("error", error), this.emit("close")));
     return this;
   },
   destroySoon() {
     this.end();
   },
+  /** @param {(string | Function | undefined)[]} values */
   end(...values) {
-    if (typeof values.at(-1) === "function") this.once("finish", values.pop());
-    if (values[0]) this.write(...values);
-    process.nextTick(() => this.emit("finish"));
-    return this.destroy();
+    const callback = values.find((value) => typeof value === "function");
+    if (callback) this.once("finish", () => callback(null));
+    if (values[0] && values[0] !== callback)
+      Reflect.apply(
+        this.write,
+        this,
+        values.filter((value) => value !== callback),
+      );
+    process.nextTick(() => (this.emit("finish"), this.destroy()));
+    return this;
   },
-  pipe(...values) {
-    return require("internal:stream").prototype.pipe.apply(this, values);
+  /** @param {import("../stream/state.js").Target} target */
+  pipe(target) {
+    return require("internal:stream/state").Stream.prototype.pipe.call(this, target);
   },
   makeInput() {
-    const { ReadStream, isatty } = require("internal:tty");
-    return isatty(0) ? new ReadStream(0) : new (require("internal:fs/streams").Pipe)(0, { writable: false });
+    const tty = require("internal:tty");
+    return tty.isatty(0) ? new tty.ReadStream(0) : new (require("internal:pipe"))(0, { writable: false });
   },
 };
-for (const name of ["clearLine", "clearScreenDown", "cursorTo", "moveCursor"]) {
-  methods[name] = function (...values) {
-    return require("internal:readline")[name](this, ...values);
-  };
-}
 
-module.exports = methods;
+module.exports = members;

@@ -1,124 +1,94 @@
-// Following streams to their end, joining them, and reading them whole.
+// Duplex streams that are made of others: `Duplex.from`, `compose` and `duplexPair`.
 "use strict";
-const { aborted, coded, onAbort } = require("internal:errors");
-const { nextTick } = require("internal:process");
+const { aborted, coded, wrongType } = require("internal:errors");
+const { Duplex, PassThrough } = require("internal:stream/duplex");
+const { finished, hasReadableSide, hasWritableSide, isStream } = require("internal:stream/finished");
+const { pipeline } = require("internal:stream/pipeline");
+const Readable = require("internal:stream/readable");
 
-/** @param {any} value */
-const isStream = (value) =>
-  typeof value?.on === "function" && (typeof value.pipe === "function" || typeof value.write === "function");
+/**
+ * @typedef {import("./finished.js").AnyStream & { writableObjectMode?: boolean, readableObjectMode?: boolean, pause?: Function }} Part
+ * @typedef {InstanceType<typeof Duplex>} Whole
+ */
 
-/** @param {any} stream @param {any} options @param {Callback} [callback] */
-function finished(stream, options, callback) {
-  if (typeof options === "function") [options, callback] = [{}, options];
-  const [reading, writing] = [stream._readableState, stream._writableState];
-  const state = writing ?? reading;
-  let awaitsEnd = (options?.readable ?? Boolean(reading ?? stream.readable)) && !reading?.endEmitted;
-  let awaitsFinish = (options?.writable ?? Boolean(writing ?? stream.writable)) && !writing?.finished;
-  // A stream that closes itself is done only when it has, unless a side that nobody waits for keeps it open.
-  const willClose = () =>
-    state?.autoDestroy && state.emitClose && !state.closeEmitted && !stream.readable && (!writing || writing.finished);
-  /** @param {...any} error */
-  const done = (...error) => {
-    const first = callback;
-    callback = undefined;
-    stopAborting();
-    first?.call(stream, ...error);
-  };
-  const check = () => awaitsEnd || awaitsFinish || willClose() || done();
-  const close = () => {
-    if (state?.errored) done(state.errored);
-    else if (awaitsEnd || awaitsFinish) done(coded(Error, "ERR_STREAM_PREMATURE_CLOSE", "Premature close"));
-    else done();
-  };
-  const listeners = Object.entries({
-    end: () => ((awaitsEnd = false), check()),
-    finish: () => ((awaitsFinish = false), check()),
-    error: done,
-    close,
+/** One stream that writes to `head` and reads from `tail`. @param {Part} [head] @param {Part} [tail] @param {Promise<unknown>} [ending] */
+function wrap(head, tail, ending) {
+  const whole = new Duplex({
+    writable: Boolean(head),
+    readable: Boolean(tail),
+    writableObjectMode: head?.writableObjectMode,
+    readableObjectMode: tail?.readableObjectMode,
   });
-  for (const [type, listener] of listeners) stream.on(type, listener);
-  const stopAborting = onAbort(options?.signal, () => nextTick(done, aborted(options.signal)));
-  nextTick(state?.closeEmitted || state?.errorEmitted ? close : check);
-  return () => {
-    callback = undefined;
-    for (const [type, listener] of listeners) stream.removeListener(type, listener);
+  whole._write = (chunk, encoding, callback) =>
+    head?.write?.(chunk, encoding) ? callback() : head?.once("drain", callback);
+  whole._final = (callback) => head?.end?.(() => (ending ? ending.then(() => callback(), callback) : callback()));
+  whole._read = () => tail?.resume?.();
+  whole._destroy = (error, callback) => {
+    const isCut = !(whole.writableFinished && whole.readableEnded);
+    if (isCut) for (const part of [head, tail]) part?.destroy?.(error ?? aborted());
+    callback(error);
   };
+  tail?.pause?.();
+  tail
+    ?.on("data", (/** @type {unknown} */ chunk) => whole.push(chunk) || tail.pause?.())
+    .on("end", () => whole.push(null));
+  /** @type {Done} */
+  const fail = (error) => void (error && whole.destroy(error));
+  for (const part of [head, tail]) if (part) finished(part, fail);
+  ending?.catch(fail);
+  return whole;
 }
 
-/** @param {any[]} stages @param {any} options @param {Callback} callback */
-function join(stages, options, callback) {
-  const { Readable } = require("internal:stream");
-  /** @type {any[]} */
-  const streams = [];
-  let [waiting, failure, result] = /** @type {[number, any, unknown]} */ ([0, undefined, undefined]);
-  /** @param {any} error */
-  const abort = (error) => {
-    if (!failure || failure.code === "ERR_STREAM_PREMATURE_CLOSE") failure = error;
-    for (const stream of streams) if (!stream._isStdio) stream.destroy?.(error);
-  };
-  const stopAborting = onAbort(options.signal, () => nextTick(abort, aborted(options.signal)));
-  /** @param {any} error */
-  const done = (error) => {
-    if (error) abort(error);
-    if (--waiting === 0) (stopAborting(), nextTick(callback, failure, result));
-  };
-  return stages.reduce((source, stage, index) => {
-    const isLast = index === stages.length - 1;
-    const isFed = index > 0 && isStream(stage);
-    if (typeof stage === "function")
-      stage = index === 0 ? stage({ signal: options.signal }) : stage(source, { signal: options.signal });
-    waiting++;
-    if (isLast && typeof stage?.then === "function")
-      return void stage.then((/** @type {any} */ value) => done(void (result = value)), done);
-    if (!isStream(stage)) stage = Readable.from(stage);
-    streams.push(stage);
-    const staysOpen = stage._isStdio || (isLast && options.end === false);
-    finished(
-      staysOpen ? source : stage,
-      { readable: staysOpen || !isLast || !isFed, writable: isFed && !staysOpen },
-      done,
-    );
-    if (isFed) source.pipe(stage, { end: !staysOpen });
-    else if (isLast) stage.resume();
-    return stage;
-  }, undefined);
+/** @param {unknown} source @returns {Whole} */
+function from(source) {
+  if (source instanceof Duplex) return source;
+  if (isStream(source))
+    return wrap(hasWritableSide(source) ? source : undefined, hasReadableSide(source) ? source : undefined);
+  if (typeof source === "function") {
+    const [input, controller] = [new PassThrough({ objectMode: true }), new AbortController()];
+    const output = source(input[Symbol.asyncIterator](), { signal: controller.signal });
+    input.on("error", () => controller.abort());
+    return typeof output?.then === "function" ? wrap(input, undefined, output) : wrap(input, Readable.from(output));
+  }
+  const given = Object(source);
+  if (Symbol.asyncIterator in given || Symbol.iterator in given) return wrap(undefined, Readable.from(source));
+  if (typeof given.then === "function") return wrap(undefined, Readable.from([source]));
+  if (typeof given.readable === "object" || typeof given.writable === "object")
+    return wrap(given.writable, given.readable);
+  throw wrongType("body", "of type function or an instance of Stream, Iterable, AsyncIterable, or Promise", source);
 }
 
-/** @param {...any} stages */
-function pipeline(...stages) {
-  const callback = stages.pop();
-  require("internal:errors").checkType(callback, "function", "streams[stream.length - 1]");
-  return join(stages.length === 1 && Array.isArray(stages[0]) ? stages[0] : stages, {}, callback);
+/** @param {unknown[]} stages */
+function compose(...stages) {
+  if (stages.length === 0) throw coded(TypeError, "ERR_MISSING_ARGS", 'The "streams" argument must be specified');
+  const parts = stages.map((stage) => (isStream(stage) ? stage : from(stage)));
+  if (parts.length === 1) return from(parts[0]);
+  const [head, tail] = [parts[0], parts[parts.length - 1]];
+  const ended = new Promise((resolve, reject) =>
+    pipeline(parts, (/** @type {unknown} */ error) => (error ? reject(error) : resolve(null))),
+  );
+  const output = hasReadableSide(tail) ? tail : undefined;
+  const whole = wrap(hasWritableSide(head) ? head : undefined, output, output ? undefined : ended);
+  ended.catch((error) => whole.destroy(error));
+  return whole;
 }
 
-/** @type {Methods} */
-const promises = {
-  finished: (stream, options) =>
-    new Promise((resolve, reject) =>
-      finished(stream, options ?? {}, (error) => (error ? reject(error) : resolve(undefined))),
-    ),
-  pipeline(...stages) {
-    const last = stages.at(-1);
-    const options = typeof last === "object" && !isStream(last) && !Array.isArray(last) ? stages.pop() : {};
-    return new Promise((resolve, reject) =>
-      join(stages.length === 1 ? stages[0] : stages, options, (error, value) =>
-        error ? reject(error) : resolve(value),
-      ),
-    );
-  },
-};
-Object.defineProperty(finished, Symbol.for("nodejs.util.promisify.custom"), { value: promises.finished });
-Object.defineProperty(pipeline, Symbol.for("nodejs.util.promisify.custom"), { value: promises.pipeline });
+/** @param {import("./state.js").Options} [options] */
+function duplexPair(options) {
+  const sides = [new Duplex(options), new Duplex(options)];
+  sides.forEach((side, index) => {
+    const other = sides[1 - index];
+    /** @type {Done | undefined} */
+    let held;
+    side._write = (chunk, _, callback) => (other.push(chunk) ? process.nextTick(callback) : (held = callback));
+    side._final = (callback) => (other.once("end", callback), other.push(null));
+    other._read = () => {
+      const callback = held;
+      held = undefined;
+      callback?.();
+    };
+  });
+  return sides;
+}
 
-/** @type {Methods} */
-const consumers = {
-  async buffer(stream) {
-    const { Buffer } = require("internal:buffer");
-    return Buffer.concat(await Array.fromAsync(stream, (chunk) => Buffer.from(chunk)));
-  },
-  arrayBuffer: async (stream) => (await consumers.buffer(stream)).buffer,
-  text: async (stream) => new (require("internal:web/text").TextDecoder)().decode(await consumers.buffer(stream)),
-  json: async (stream) => JSON.parse(await consumers.text(stream)),
-};
-
-module.exports = { consumers, finished, pipeline, promises };
+module.exports = { compose, duplexPair, from };

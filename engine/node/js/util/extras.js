@@ -1,70 +1,82 @@
-// The rest of `node:util`.
+// The members of `node:util` that few programs use.
 "use strict";
 const { checkType, onAbort, wrongValue } = require("internal:errors");
-const { errors } = require("internal:native/system");
-const { colors, plain } = require("internal:util/layout");
 
-/** @param {any} format @param {any} text @param {any} [parts] */
-function styleText(format, text, { validateStream = true, stream = process.stdout } = {}) {
-  checkType(text, "string", "text");
-  const names = [format].flat().filter((name) => name !== "none");
-  const unknown = names.findIndex((name) => !colors[name]);
-  if (unknown >= 0) throw wrongValue("format", "must be the name of a style", names[unknown]);
-  if (validateStream && !require("internal:process/stdio").wantsColors(stream)) return text;
-  const codes = names.map((name) => colors[name].map((/** @type {any} */ code) => `\u001b[${code}m`));
-  // A style that ends inside the text is started again.
-  return codes.reduceRight((inner, [open, close]) => {
-    /** @param {any} found @param {number} at */
-    const restart = (found, at) =>
-      at + found.length === inner.length ? found : found === "\u001b[22m" ? found + open : open;
-    return open + inner.replaceAll(close, restart) + close;
-  }, text);
-}
-
-/** @param {any} text */
+/** @param {string} text */
 function parseEnv(text) {
+  checkType(text, "string", "content");
   const lines = text.matchAll(
     /^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|`([^`]*)`|([^#\r\n]*))/gm,
   );
   return Object.fromEntries(
-    lines.map((/** @type {any} */ [, name, double, single, ticked, bare]) => [
+    lines.map(([, name, double, single, ticked, bare]) => [
       name,
       double?.replaceAll("\\n", "\n") ?? single ?? ticked ?? bare.trim(),
     ]),
   );
 }
 
-function getCallSites(count = 10) {
-  const { prepareStackTrace, stackTraceLimit } = Error;
-  const holder = { stack: /** @type {NodeJS.CallSite[]} */ ([]) };
-  Object.assign(Error, {
-    /** @param {any} _ @param {any} sites */
-    /** @param {any} _ @param {any} sites */
-    prepareStackTrace: (_, sites) => sites,
-    stackTraceLimit: count,
-  });
-  Error.captureStackTrace(holder, getCallSites);
-  const sites = holder.stack;
-  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
-  return sites.map((site) => ({
-    functionName: site.getFunctionName() ?? "",
-    scriptName: site.getFileName(),
-    lineNumber: site.getLineNumber(),
-    columnNumber: site.getColumnNumber(),
-  }));
+/** Past this many edits, the shortest way to say the rest is not worth its memory. */
+const MAX_EDITS = 2000;
+
+/**
+ * Each item with its side: 1 if only `ours` has it, -1 if only `theirs`, and 0 if both. It is Myers's algorithm.
+ * @param {ArrayLike<string>} ours @param {ArrayLike<string>} theirs
+ * @param {(a: string, b: string) => boolean} same @param {(a: string, b: string) => string} choose
+ * @returns {[number, string][]}
+ */
+function differences(ours, theirs, same, choose) {
+  /** @typedef {{ x: number, y: number, edit?: [number, string], before?: Path }} Path */
+  /** @param {Path} path */
+  const extend = (path) => {
+    for (let { x, y } = path; x < ours.length && y < theirs.length && same(ours[x], theirs[y]); x++, y++)
+      path = { x: x + 1, y: y + 1, edit: [0, choose(ours[x], theirs[y])], before: path };
+    return path;
+  };
+  /** @param {Path} before @returns {Path} */
+  const takeOurs = (before) => ({ x: before.x + 1, y: before.y, edit: [1, ours[before.x]], before });
+  /** @param {Path} before @returns {Path} */
+  const takeTheirs = (before) => ({ x: before.x, y: before.y + 1, edit: [-1, theirs[before.y]], before });
+  /** @param {Path} path */
+  const isDone = ({ x, y }) => x === ours.length && y === theirs.length;
+  // The furthest path on each diagonal.
+  let paths = [extend({ x: 0, y: 0 })];
+  const first = paths[0];
+  while (!paths.some(isDone) && paths.length <= MAX_EDITS) {
+    const last = paths;
+    paths = Array.from({ length: last.length + 1 }, (_, index) =>
+      extend(index === 0 || last[index - 1].x < last[index]?.x ? takeTheirs(last[index]) : takeOurs(last[index - 1])),
+    );
+  }
+  let path = paths.find(isDone) ?? first;
+  while (!isDone(path)) path = path.x < ours.length ? takeOurs(path) : takeTheirs(path);
+  const edits = [];
+  for (; path.edit && path.before; path = path.before) edits.push(path.edit);
+  return edits.reverse();
 }
 
 module.exports = {
-  /** @param {any} signal */
-  aborted: (signal) => new Promise((resolve) => onAbort(signal, resolve)),
-  getCallSites,
-  getSystemErrorMap: () => new Map(Object.entries(errors()).map(([number, texts]) => [Number(number), texts])),
-  /** @param {number} errno */
-  getSystemErrorName: (errno) => errors()[errno]?.[0] ?? `Unknown system error ${errno}`,
+  _extend: (/** @type {object} */ target, /** @type {unknown} */ source) =>
+    Object.assign(target, typeof source === "object" ? source : null),
+  /** @param {AbortSignal} signal */
+  aborted: (signal) => new Promise((resolve) => onAbort(signal, () => resolve(undefined))),
+  /** @param {NodeJS.Signals} signal */
+  convertProcessSignalToExitCode(signal) {
+    const { signals } = require("internal:os").constants;
+    const number = signals[signal];
+    if (number === undefined) throw wrongValue("signalCode", "must be the name of a signal", signal);
+    return 128 + number;
+  },
+  /** @param {string | string[]} actual @param {string | string[]} expected */
+  diff: (actual, expected) =>
+    actual === expected
+      ? []
+      : differences(
+          actual,
+          expected,
+          (a, b) => a === b,
+          (a) => a,
+        ),
+  differences,
   parseEnv,
-  /** @param {any} text */
-  stripVTControlCharacters: (text) => (checkType(text, "string", "str"), plain(text)),
-  styleText,
-  /** @param {any} text */
-  toUSVString: (text) => String(text).toWellFormed(),
 };

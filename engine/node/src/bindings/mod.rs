@@ -1,8 +1,6 @@
 //! Native functions that only the host's own JavaScript calls, as the modules `native/*`.
 
-pub(crate) mod bytes;
-pub(crate) mod crypto;
 pub(crate) mod engine;
 pub(crate) mod system;
-pub(crate) mod url;
+pub(crate) mod watch;
 pub(crate) mod zlib;

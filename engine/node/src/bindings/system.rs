@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicI32, Ordering};
 
 use rustix::termios::{self, OptionalActions, Termios};
 
-use crate::errors::{SYSTEM_ERRORS, identify};
+use crate::errors::identify;
 use crate::fs::borrow;
 use crate::host::{self, Ending, Program};
 use crate::support::*;
@@ -33,7 +33,7 @@ fn connect(wanted: Value, count: usize) -> io::Result<(OwnedFd, Option<OwnedFd>)
     Ok((rustix::io::fcntl_dupfd_cloexec(child, count as i32)?, parent))
 }
 
-/// `spawn(file, argv, environment, directory, stdio, isDetached)`. In `stdio`, a number is a descriptor to share, true
+/// `spawn(file, argv, environment, directory, stdio, isDetached, uid, gid)`. In `stdio`, a number is a descriptor to share, true
 /// asks for a pipe, and false for nothing. It gives the process's number and the pipes, or a negative error number.
 fn spawn(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     let mut command = std::process::Command::new(vm.to_rust_string(args.get(0))?);
@@ -44,6 +44,8 @@ fn spawn(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     if args.get(3).is_truthy() {
         command.current_dir(vm.to_rust_string(args.get(3))?);
     }
+    args.get(6).as_int().inspect(|&user| _ = command.uid(user as u32));
+    args.get(7).as_int().inspect(|&group| _ = command.gid(group as u32));
     let is_detached = args.get(5).is_truthy();
     let started =
         stdio.iter().map(|&wanted| connect(wanted, stdio.len())).collect::<io::Result<Vec<_>>>().and_then(|ends| {
@@ -179,7 +181,7 @@ fn usage(vm: &mut Vm, _: Value, _: Args) -> JsResult {
 pub(crate) fn make(vm: &mut Vm) -> JsResult {
     build(vm, |binding| {
         binding
-            .export("spawn", 6, spawn)
+            .export("spawn", 8, spawn)
             .export("reap", 1, reap)
             .export("poll", 3, poll)
             .export("openSignalPipe", 0, open_signal_pipe)
@@ -193,6 +195,15 @@ pub(crate) fn make(vm: &mut Vm) -> JsResult {
                 watcher.map(Value::from).map_err(|error| vm.system_error(error, "pidfd_open", &[]))
             })
             .export("kill", 2, kill)
+            .export("takeOver", 1, |vm, _, args| {
+                // An inherited descriptor must not block the loop, nor pass to this process's own children.
+                let descriptor = borrow(vm.to_int32(args.get(0))?);
+                let flagged = rustix::io::fcntl_setfd(descriptor, rustix::io::FdFlags::CLOEXEC);
+                flagged
+                    .and(rustix::io::ioctl_fionbio(descriptor, true))
+                    .map_err(|error| vm.system_error(error, "open", &[]))
+                    .and(DONE)
+            })
             .export("endWriting", 1, |vm, _, args| {
                 let socket = vm.to_int32(args.get(0))?;
                 // SAFETY: the call takes no pointer.
@@ -203,14 +214,6 @@ pub(crate) fn make(vm: &mut Vm) -> JsResult {
                 Ok(size.map_or(Value::UNDEFINED, |size| {
                     vm.new_array(&[size.ws_col, size.ws_row].map(|count| i32::from(count).into())).into()
                 }))
-            })
-            .export("errors", 0, |vm, _, _| {
-                build(vm, |errors| {
-                    for &(name, number, description) in SYSTEM_ERRORS {
-                        let texts = errors.vm.strings([name, description]);
-                        errors.data(&(-number).to_string(), texts);
-                    }
-                })
             });
     })
 }

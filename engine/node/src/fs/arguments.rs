@@ -17,21 +17,17 @@ pub(crate) fn borrow<'a>(descriptor: i32) -> BorrowedFd<'a> {
 }
 
 pub(crate) fn descriptor_argument(vm: &mut Vm, value: Value) -> JsResult<i32> {
-    match value.as_int() {
-        Some(descriptor) if descriptor >= 0 => Ok(descriptor),
-        _ if value.is_number() => Err(vm.scripted("outOfRange", ["fd", ">= 0 && <= 2147483647"], value)),
-        _ => Err(vm.wrong_type("fd", "of type number", value)),
-    }
+    Ok(vm.integer_argument(value, "fd", 0..=i32::MAX.into())? as i32)
 }
 
-pub(super) fn path_argument(vm: &mut Vm, value: Value, name: &str) -> JsResult<PathBuf> {
+pub(crate) fn path_argument(vm: &mut Vm, value: Value, name: &str) -> JsResult<PathBuf> {
     let bytes = match (value.as_string(), View::typed_array(value)) {
         (Some(text), _) => utf8_of(vm.text(text)).into_owned(),
         (_, Some(view)) => view.bytes().to_vec(),
         _ => match vm.member(value, "href")?.as_string() {
             Some(href) => {
                 let href = vm.rust_string(href);
-                crate::bindings::url::file_path(vm, &href)?.into_bytes()
+                crate::url::file_bytes(vm, &href)?
             }
             None => return Err(vm.wrong_type(name, "of type string or an instance of Buffer or URL", value)),
         },
@@ -79,14 +75,13 @@ pub(super) fn encoding_option(vm: &mut Vm, options: Value, default: Option<Encod
     if !name.is_truthy() {
         return Ok(default);
     }
-    let text = vm.to_rust_string(name)?;
-    match Encoding::named(&text) {
-        None if text != "buffer" => Err(vm.wrong_value("encoding", "is invalid encoding", name)),
-        known => Ok(known.map(|known| known.0)),
+    match Encoding::named(vm, name) {
+        None if vm.describe(name) != "buffer" => Err(vm.wrong_value("encoding", "is invalid encoding", name)),
+        known => Ok(known),
     }
 }
 
-pub(super) trait OrThrow<T> {
+pub(crate) trait OrThrow<T> {
     fn or_throw(self, vm: &mut Vm, call: &str, paths: &[&Path]) -> JsResult<T>;
 }
 

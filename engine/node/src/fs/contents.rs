@@ -85,12 +85,10 @@ fn write_file(vm: &mut Vm, args: Args, default: &str) -> JsResult {
 }
 
 fn position_argument(vm: &mut Vm, value: Value) -> JsResult<Option<u64>> {
-    let number = match value.as_bigint() {
-        Some(big) => Some(thermos_vm::bigint::bigint_to_f64(&thermos_vm::bigint::load_bigint(big))),
-        None if value.is_nullish() || value.is_number() => value.as_number(),
-        None => return Err(vm.wrong_type("position", "of type bigint or integer", value)),
-    };
-    Ok(number.filter(|&number| number >= 0.0).map(|number| number as u64))
+    match as_f64(value) {
+        None if !value.is_nullish() => Err(vm.wrong_type("position", "of type bigint or integer", value)),
+        number => Ok(number.filter(|&number| number >= 0.0).map(|number| number as u64)),
+    }
 }
 
 /// The view, the range in it and the place in the file, of a read or a write.
@@ -104,7 +102,7 @@ fn transfer_arguments(vm: &mut Vm, args: Args) -> JsResult<(View, std::ops::Rang
     let mut bounded = |value: Value, name, default, most: usize| match value.as_int().map(|number| number as usize) {
         _ if value.is_nullish() => Ok(default),
         Some(number) if number <= most => Ok(number),
-        _ => Err(vm.scripted("outOfRange", [name, &format!("<= {most}")], value)),
+        _ => Err(vm.out_of_range(name, &format!("<= {most}"), value)),
     };
     let size = view.bytes().len();
     let offset = bounded(offset, "offset", 0, size)?;

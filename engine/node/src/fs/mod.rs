@@ -8,7 +8,7 @@ mod contents;
 mod entries;
 mod stats;
 
-pub(crate) use arguments::{borrow, descriptor_argument, mode_argument};
+pub(crate) use arguments::{OrThrow, borrow, descriptor_argument, mode_argument, path_argument};
 pub(crate) use contents::write_all;
 
 use crate::support::*;
@@ -25,7 +25,7 @@ fn operations() -> impl Iterator<Item = &'static Operation> {
 }
 
 fn operation_of(args: Args) -> NativeFn {
-    operations().nth(args.data().as_int().unwrap_or(0) as usize).expect("the data is its number").2
+    operations().nth(own_number(args)).expect("the data is its number").2
 }
 
 fn attempt(vm: &mut Vm, args: Args, arguments: &[Value]) -> Result<Value, Value> {
@@ -84,12 +84,14 @@ pub(crate) fn make(vm: &mut Vm) -> JsResult {
     vm.on(fs)
         .borrow(
             "fs/handles",
-            "exists read readv readvSync write writev writevSync opendir opendirSync Dir",
+            "exists read readv readvSync write writev writevSync mkdtempDisposableSync openAsBlob opendir opendirSync Dir",
             Attributes::DATA,
         )
-        .borrow("fs/streams", "createReadStream createWriteStream ReadStream WriteStream", Attributes::DATA)
-        .borrow("fs/copy", "cp cpSync glob globSync", Attributes::DATA)
-        .borrow("absent", "watch watchFile unwatchFile", Attributes::DATA)
+        .borrow("fs/streams", "createReadStream createWriteStream FileReadStream FileWriteStream ReadStream WriteStream", Attributes::DATA)
+        .borrow("fs/copy", "cp cpSync", Attributes::DATA)
+        .borrow("fs/glob", "glob globSync", Attributes::DATA)
+        .borrow("fs/watch", "watch watchFile unwatchFile", Attributes::DATA)
+        .absent("fs.", "Utf8Stream mkstemp mkstempSync")
         .later("Stats", |vm, _, _| stats::class(vm, false))
         .later("Dirent", |vm, _, _| stats::class(vm, true))
         .later("constants", make_constants)
@@ -105,7 +107,7 @@ pub(crate) fn make_promises(vm: &mut Vm) -> JsResult {
         }
     }
     vm.on(promises).later("constants", make_constants);
-    for name in ["cp", "glob", "open", "opendir", "watch"] {
+    for name in ["cp", "glob", "mkdtempDisposable", "open", "opendir", "watch"] {
         vm.on(promises).export(name, 1, forward);
     }
     // Only these two also take iterables, streams and handles.
@@ -137,6 +139,11 @@ fn make_constants(vm: &mut Vm, _: Value, _: Args) -> JsResult {
             S_IFLNK S_IFSOCK S_IRWXU S_IRUSR S_IWUSR S_IXUSR S_IRWXG S_IRGRP S_IWGRP S_IXGRP S_IRWXO S_IROTH
             S_IWOTH S_IXOTH
         ))
-        .numbers(&[("COPYFILE_EXCL", 1), ("COPYFILE_FICLONE", 2), ("COPYFILE_FICLONE_FORCE", 4)]);
+        .numbers(&[("COPYFILE_EXCL", 1), ("COPYFILE_FICLONE", 2), ("COPYFILE_FICLONE_FORCE", 4)])
+        .numbers(&[("UV_FS_COPYFILE_EXCL", 1), ("UV_FS_COPYFILE_FICLONE", 2), ("UV_FS_COPYFILE_FICLONE_FORCE", 4)])
+        .numbers(&[("UV_FS_SYMLINK_DIR", 1), ("UV_FS_SYMLINK_JUNCTION", 2), ("UV_FS_O_FILEMAP", 0)]);
+    for (kind, number) in "UNKNOWN FILE DIR LINK FIFO SOCKET CHAR BLOCK".split(' ').zip(0..) {
+        vm.on(constants).data(&format!("UV_DIRENT_{kind}"), number);
+    }
     Ok(constants.into())
 }

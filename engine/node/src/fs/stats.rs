@@ -2,7 +2,7 @@
 
 use rustix::fs::{self as system, AtFlags, Statx, StatxFlags};
 use rustix::io::Errno;
-use thermos_vm::{Atom, SymbolKind};
+use thermos_vm::SymbolKind;
 
 use super::Operation;
 use super::arguments::*;
@@ -47,8 +47,7 @@ fn has_type(vm: &mut Vm, this: Value, args: Args) -> JsResult {
 }
 
 fn as_number(vm: &mut Vm, value: Value) -> JsResult<f64> {
-    use thermos_vm::bigint::{bigint_to_f64, load_bigint};
-    value.as_bigint().map_or_else(|| vm.to_number(value), |big| Ok(bigint_to_f64(&load_bigint(big))))
+    as_f64(value).map_or_else(|| vm.to_number(value), Ok)
 }
 
 /// The getter and the setter of `mtime` and the like. Either leaves a plain property.

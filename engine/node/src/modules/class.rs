@@ -1,6 +1,7 @@
 //! `node:module`, which is the class of the `module` objects.
 
 use super::commonjs::{self, Registry};
+use super::resolve;
 use crate::support::*;
 use crate::{builtin, path};
 
@@ -14,9 +15,7 @@ fn construct(vm: &mut Vm, this: Value, args: Args) -> JsResult {
 
 fn package_folders(vm: &mut Vm, directory: Value) -> JsResult {
     let directory = vm.to_rust_string(directory)?;
-    let directory = std::path::PathBuf::from(path::resolve(vm, &[directory])?);
-    let parents = directory.ancestors().filter(|parent| !parent.ends_with("node_modules"));
-    Ok(vm.strings(parents.map(|parent| parent.join("node_modules").to_string_lossy().into_owned())))
+    path::resolve(vm, &[directory]).map(|directory| vm.strings(commonjs::package_folders(&directory)))
 }
 
 /// The getter and the setter of `module.paths`. Either leaves a plain property.
@@ -32,7 +31,7 @@ fn paths(vm: &mut Vm, this: Value, args: Args) -> JsResult {
 fn create_require(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     let mut file = vm.to_rust_string(args.get(0))?;
     if file.starts_with("file:") {
-        file = crate::bindings::url::file_path(vm, &file)?;
+        file = crate::url::file_path(vm, &file)?;
     }
     if !file.starts_with('/') {
         return Err(vm.wrong_value(
@@ -46,13 +45,42 @@ fn create_require(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     commonjs::new_require(vm, module.into())
 }
 
+/// `Module._findPath(request, folders)`. False if no folder has it.
+fn find_path(vm: &mut Vm, _: Value, args: Args) -> JsResult {
+    let request = vm.string_argument(args.get(0), "request")?;
+    let folders = if request.starts_with('/') { vec![String::new()] } else { vm.string_list(args.get(1))? };
+    Ok(resolve::find_in(vm, &folders, &request)?.map_or(Value::FALSE, |found| vm.string(&found.path.to_string_lossy())))
+}
+
+/// `findPackageJSON(specifier, base)`
+fn find_package_json(vm: &mut Vm, _: Value, args: Args) -> JsResult {
+    let mut location = |value: Value| match if value.is_undefined() { String::new() } else { vm.to_rust_string(value)? }
+    {
+        url if url.starts_with("file:") => crate::url::file_path(vm, &url),
+        path => Ok(path),
+    };
+    let (specifier, base) = (location(args.get(0))?, location(args.get(1))?);
+    let is_path = specifier.starts_with(['.', '/']);
+    let start = path::resolve(vm, &[path::dirname(&base), if is_path { &specifier } else { "" }])?;
+    let name: Vec<&str> = specifier.split('/').take(if specifier.starts_with('@') { 2 } else { 1 }).collect();
+    let file = if is_path { "package.json".into() } else { format!("node_modules/{}/package.json", name.join("/")) };
+    let found = std::path::Path::new(&start).ancestors().map(|folder| folder.join(&file)).find(|file| file.is_file());
+    super::note_contact(vm);
+    Ok(found.map_or(Value::UNDEFINED, |found| vm.string(&found.to_string_lossy())))
+}
+
 pub(crate) fn make_class(vm: &mut Vm) -> JsResult {
     let (parent, [cache, extensions]) =
         (vm.intrinsic(Intrinsic::ObjectPrototype), [(); 2].map(|()| vm.new_object_of(Kind::Object, None)));
     let prototype = vm.new_prototype(Kind::Object, parent);
     let (class, compile) =
         (vm.new_class("Module", 2, construct, prototype), vm.new_native("_compile", 2, commonjs::compile));
-    vm.state::<Registry>().compile = Some(compile.into());
+    let wrap = vm.new_native("wrap", 1, |vm, _, args| {
+        let (wrapper, text) = (vm.builtin_member("module", "wrapper")?, vm.to_string(args.get(0))?);
+        vm.send(wrapper, "join", &[text.into()])
+    });
+    let registry = vm.state::<Registry>();
+    (registry.compile, registry.wrap) = (Some(compile.into()), Some(wrap.into()));
     vm.on(prototype)
         .export("load", 1, commonjs::load)
         .export("require", 1, |vm, this, args| match vm.string_argument(args.get(0), "id")?.is_empty() {
@@ -96,10 +124,21 @@ pub(crate) fn make_class(vm: &mut Vm) -> JsResult {
         .later("globalPaths", |vm, _, _| {
             Ok(vm.strings(std::env::var("NODE_PATH").unwrap_or_default().split(':').filter(|path| !path.is_empty())))
         })
-        .borrow(
-            "absent",
-            "findPackageJSON findSourceMap register registerHooks syncBuiltinESMExports wrap",
-            Attributes::DATA,
-        );
+        .later("wrapper", |vm, _, _| Ok(vm.strings(commonjs::WRAPPER)))
+        .data("wrap", wrap)
+        .export("_findPath", 3, find_path)
+        // `NODE_PATH` is read at each lookup.
+        .export("_initPaths", 0, |_, _, _| DONE)
+        .export("runMain", 0, |vm, _, args| {
+            let named = vm.builtin_member("process", "argv").and_then(|all| vm.get_value(all, Key::Index(1)))?;
+            vm.call_builtin("module", "_load", &[args.first().copied().unwrap_or(named), Value::NULL, Value::TRUE])
+        })
+        .export("findPackageJSON", 2, find_package_json)
+        .later("constants", |vm, _, _| {
+            let statuses = [("FAILED", 0), ("ENABLED", 1), ("ALREADY_ENABLED", 2), ("DISABLED", 3)];
+            let statuses = build(vm, |table| _ = table.numbers(&statuses))?;
+            Ok(vm.record(&[("compileCacheStatus", statuses)]).into())
+        })
+        .absent("module.", "SourceMap findSourceMap register registerHooks syncBuiltinESMExports");
     Ok(class.into())
 }

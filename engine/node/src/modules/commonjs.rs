@@ -5,17 +5,21 @@
 
 use oxc_resolver::ResolveError;
 use rustc_hash::FxHashMap;
-use thermos_vm::Goal;
+use thermos_vm::{Goal, Origin, Source};
 
 use super::{Content, Format, RequestKind, Resolution, es, load_file, resolve};
 use crate::support::*;
 use crate::{builtin, path};
+
+pub(super) const WRAPPER: [&str; 2] = ["(function (exports, require, module, __filename, __dirname) { ", "\n});"];
 
 #[derive(Default)]
 pub(super) struct Registry {
     main: Option<Object>,
     /// The built-in `_compile`.
     pub(super) compile: Option<Value>,
+    /// The built-in `Module.wrap`.
+    pub(super) wrap: Option<Value>,
     /// Of the files that have been resolved.
     formats: FxHashMap<String, Format>,
     /// Files that have been read, and wait for their turn to run.
@@ -24,7 +28,12 @@ pub(super) struct Registry {
 
 impl External for Registry {
     fn trace(&self, marker: &mut Marker) {
-        self.main.map(Value::from).into_iter().chain(self.compile).for_each(|value| marker.mark(value));
+        self.main
+            .map(Value::from)
+            .into_iter()
+            .chain(self.compile)
+            .chain(self.wrap)
+            .for_each(|value| marker.mark(value));
     }
 }
 
@@ -114,8 +123,21 @@ fn starting_points(vm: &mut Vm, parent: Value, options: Value) -> JsResult<Vec<S
     }])
 }
 
-/// What to try when the usual rules find nothing: registered extensions, `module.paths` and `NODE_PATH`.
-fn fallbacks(vm: &mut Vm, request: &str, parent: Value) -> JsResult<Vec<String>> {
+pub(super) fn package_folders(directory: &str) -> Vec<String> {
+    let parents = std::path::Path::new(directory).ancestors().filter(|parent| !parent.ends_with("node_modules"));
+    parents.map(|parent| parent.join("node_modules").to_string_lossy().into_owned()).collect()
+}
+
+/// `module.paths`, if the program has made them other than those of `directory`.
+fn changed_paths(vm: &mut Vm, module: Value, directory: &str) -> JsResult<Vec<String>> {
+    let name = vm.name("paths");
+    let own = module.as_object().and_then(|module| vm.peek(module, name)).filter(|paths| paths.is_object());
+    let folders = own.map(|paths| vm.string_list(paths)).transpose()?;
+    Ok(folders.filter(|folders| *folders != package_folders(directory)).unwrap_or_default())
+}
+
+/// What to try when the usual rules find nothing: registered extensions and `NODE_PATH`.
+fn fallbacks(vm: &mut Vm, request: &str) -> JsResult<Vec<String>> {
     let extensions = class_member(vm, "_extensions")?;
     let mut requests = Vec::new();
     for &extension in vm.own_keys(extensions)?.iter() {
@@ -125,11 +147,7 @@ fn fallbacks(vm: &mut Vm, request: &str, parent: Value) -> JsResult<Vec<String>>
         }
     }
     if !request.starts_with(['.', '/', '#']) {
-        let paths = vm.name("paths");
-        let own = parent.as_object().and_then(|parent| vm.peek(parent, paths)).filter(|paths| paths.is_object());
-        let mut folders = own.map_or(Ok(Vec::new()), |paths| vm.string_list(paths))?;
-        folders.extend(std::env::var("NODE_PATH").unwrap_or_default().split(':').map(String::from));
-        for folder in folders.iter().filter(|folder| !folder.is_empty()) {
+        for folder in std::env::var("NODE_PATH").unwrap_or_default().split(':').filter(|folder| !folder.is_empty()) {
             requests.push(path::resolve(vm, &[folder, request])?);
         }
     }
@@ -143,6 +161,12 @@ pub(super) fn resolve_filename(vm: &mut Vm, _: Value, args: Args) -> JsResult {
         return Ok(args.get(0));
     }
     for directory in starting_points(vm, parent, args.get(3))? {
+        if !request.starts_with(['.', '/', '#']) && !vm.flag(args.get(3), "paths")? {
+            let folders = changed_paths(vm, parent, &directory)?;
+            if let Some(found) = resolve::find_in(vm, &folders, &request)? {
+                return Ok(note_format(vm, &found));
+            }
+        }
         let found = match resolve::find(vm, &directory, &request, RequestKind::Require) {
             Ok(found) => Some(found),
             Err(ResolveError::Builtin { resolved, .. }) if builtin::public_name(&resolved).is_some() => {
@@ -150,7 +174,7 @@ pub(super) fn resolve_filename(vm: &mut Vm, _: Value, args: Args) -> JsResult {
             }
             Err(error) => {
                 resolve::explain(vm, &error).map_or(Ok(()), Err)?;
-                let others = fallbacks(vm, &request, parent)?;
+                let others = fallbacks(vm, &request)?;
                 others.iter().find_map(|other| resolve::find(vm, &directory, other, RequestKind::Require).ok())
             }
         };
@@ -278,6 +302,21 @@ pub(super) fn compile(vm: &mut Vm, this: Value, args: Args) -> JsResult {
     run(vm, module, &file, Content::Code(source))
 }
 
+/// The function of a module. If the program has changed `Module.wrap` or `Module.wrapper`, they make it from the text.
+fn wrapper_of(vm: &mut Vm, source: &Source) -> JsResult {
+    let (class, name) = (builtin::load(vm, "module").and_then(|class| vm.to_object(class))?, vm.name("wrapper"));
+    let parts = vm.peek(class, name).map(|parts| vm.string_list(parts)).transpose()?;
+    if Some(vm.member(class, "wrap")?) == vm.state::<Registry>().wrap && parts.is_none_or(|parts| parts == WRAPPER) {
+        return Ok(vm.top_level(source, Value::UNDEFINED).into());
+    }
+    let text = vm.source_text(source);
+    let text = vm.string(&text.strip_prefix("#!").map_or(text.to_string(), |rest| format!("//{rest}")));
+    let wrapped = vm.send(class, "wrap", &[text]).and_then(|wrapped| vm.to_rust_string(wrapped))?;
+    let script = vm.load_source(&source.name, Origin::Generated(None), wrapped, Goal::Script)?;
+    let script = vm.top_level(&script, Value::UNDEFINED);
+    vm.call(script, vm.global().into(), &[])
+}
+
 fn run(vm: &mut Vm, module: Object, file: &str, content: Content) -> JsResult {
     let exports = match content {
         Content::Code(source) if source.goal == Goal::Module => {
@@ -285,7 +324,7 @@ fn run(vm: &mut Vm, module: Object, file: &str, content: Content) -> JsResult {
             es::require(vm, record, file)?
         }
         Content::Code(source) => {
-            let (wrapper, exports) = (vm.top_level(&source, Value::UNDEFINED), vm.get(module, names::EXPORTS)?);
+            let (wrapper, exports) = (wrapper_of(vm, &source)?, vm.get(module, names::EXPORTS)?);
             let arguments = [
                 exports,
                 new_require(vm, module.into())?,

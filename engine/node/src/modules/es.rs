@@ -11,9 +11,9 @@ use rustc_hash::FxHashMap;
 use thermos_vm::{FunctionId, Goal, Module, ModuleHost, ModuleRequest, Origin, PromiseState, Source};
 
 use super::{Content, Format, RequestKind, Resolution, commonjs, export_names, load_file, resolve};
-use crate::bindings::url::{file_path, file_url};
 use crate::host::{self, Program};
 use crate::support::*;
+use crate::url::{file_path, file_url};
 use crate::{builtin, path};
 
 pub(crate) const HOST: ModuleHost = ModuleHost { load, fill_import_meta };

@@ -2,6 +2,7 @@
 
 mod class;
 mod commonjs;
+pub(crate) mod disk;
 pub(crate) mod es;
 mod export_names;
 mod resolve;
@@ -12,7 +13,7 @@ use std::rc::Rc;
 
 pub(crate) use class::make_class;
 pub(crate) use commonjs::{expose_as_globals, main_module};
-pub use resolve::{resolve, resolve_entry};
+pub use resolve::{is_irregular, resolve, resolve_entry};
 pub use store::{Content, Format, Kept, Request, RequestKind, Resolution, Store};
 use thermos_vm::{Goal, Origin, Source};
 
@@ -28,6 +29,7 @@ pub fn set_store(vm: &mut Vm, store: Rc<dyn Store>) {
 }
 
 pub(crate) fn note_contact(vm: &mut Vm) {
+    disk::forget();
     store(vm).note_contact();
 }
 
@@ -50,7 +52,7 @@ pub fn load_file(vm: &mut Vm, module: &Resolution) -> JsResult<Content> {
     let text = match kept {
         Some(Kept::Text(text)) => text,
         Some(Kept::Damaged) => vm.fatal(&format!("the stored source of {name} is damaged")),
-        _ => read_text(vm, &name)?,
+        _ => read_text(vm, &module.path, &name)?,
     };
     let content = compile(vm, &name, module.format, text)?;
     store.note_module(module, &content);
@@ -58,13 +60,13 @@ pub fn load_file(vm: &mut Vm, module: &Resolution) -> JsResult<Content> {
 }
 
 /// The text of a module, as JavaScript or JSON.
-fn read_text(vm: &mut Vm, name: &str) -> JsResult<String> {
+fn read_text(vm: &mut Vm, path: &std::path::Path, name: &str) -> JsResult<String> {
     let extension = crate::path::extname(name);
     if matches!(extension, ".node" | ".wasm") {
         let message = format!("Cannot load {name}: Thermos has no native add-ons and no WebAssembly");
         return Err(vm.coded(Intrinsic::ErrorPrototype, "ERR_DLOPEN_DISABLED", &message));
     }
-    let bytes = store(vm).read(name.as_ref()).map_err(|error| vm.system_error(error, "open", &[name.as_bytes()]))?;
+    let bytes = store(vm).read(path).map_err(|error| vm.system_error(error, "open", &[name.as_bytes()]))?;
     let text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
     if matches!(extension, ".ts" | ".mts" | ".cts") { typescript::strip(vm, name, &text) } else { Ok(text) }
 }

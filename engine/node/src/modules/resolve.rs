@@ -3,11 +3,14 @@
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
-use oxc_resolver::{ModuleType, ResolveContext, ResolveError, ResolveOptions, Resolver};
+use oxc_resolver::{FileSystem, ModuleType, ResolveContext, ResolveError, ResolveOptions, ResolverGeneric};
 use rustc_hash::FxHashMap;
 
+use super::disk::{self, Disk};
 use super::{Format, Request, RequestKind, Resolution, Store};
 use crate::support::*;
+
+type Resolver = ResolverGeneric<Disk>;
 
 fn new_resolver(kind: RequestKind) -> Resolver {
     let is_import = kind == RequestKind::Import;
@@ -29,6 +32,29 @@ thread_local! {
     static FOR_IMPORT: LazyCell<Resolver> = LazyCell::new(|| new_resolver(RequestKind::Import));
 }
 
+/// Node prefers `node_modules/name.js` to the folder `node_modules/name`, and the resolver the folder.
+fn file_beside_package(request: Request, context: &mut ResolveContext) -> Option<PathBuf> {
+    let name = request.specifier;
+    if name.starts_with(['.', '/', '#']) || name.matches('/').count() != usize::from(name.starts_with('@')) {
+        return None;
+    }
+    for folder in request.directory.ancestors().map(|parent| parent.join("node_modules")) {
+        if Disk.metadata(&folder).is_err() {
+            continue;
+        }
+        for file in [".js", ".json"].map(|extension| folder.join([name, extension].concat())) {
+            if Disk.metadata(&file).is_ok_and(|found| found.is_file()) {
+                return Some(file);
+            }
+            context.missing_dependencies.insert(file);
+        }
+        if Disk.metadata(&folder.join(name)).is_ok() {
+            break;
+        }
+    }
+    None
+}
+
 /// Asks the store first, and tells it what had to be looked up.
 pub fn resolve(store: &dyn Store, request: Request) -> Result<Resolution, ResolveError> {
     if let Some(known) = store.resolution(request) {
@@ -44,10 +70,27 @@ pub fn resolve(store: &dyn Store, request: Request) -> Result<Resolution, Resolv
     };
     let mut context = ResolveContext::default();
     let found = if request.kind == RequestKind::Import { &FOR_IMPORT } else { &FOR_REQUIRE }.with(|resolver| {
-        // What its cache answers is left out of the context, and may predate a file that the program wrote.
+        // What its own cache answers is left out of the context. `Disk` makes asking again cheap.
         resolver.clear_cache();
-        resolver.resolve_with_context(&directory, &specifier, None, &mut context)
-    })?;
+        let found = resolver.resolve_with_context(&directory, &specifier, None, &mut context);
+        let has_exports = found.as_ref().map_or_else(
+            |error| !matches!(error, ResolveError::NotFound(_)),
+            |found| {
+                found
+                    .package_json()
+                    .is_some_and(|package| package.exports().is_some() && package.name() == Some(&specifier))
+            },
+        );
+        match (request.kind == RequestKind::Require && !has_exports)
+            .then(|| file_beside_package(request, &mut context))
+            .flatten()
+        {
+            Some(file) => resolver.resolve_with_context(&directory, &file.to_string_lossy(), None, &mut context),
+            None => found,
+        }
+    });
+    // A program may try again until another process has made the file.
+    let found = found.inspect_err(|_| disk::forget())?;
     let format = match found.module_type() {
         Some(ModuleType::CommonJs) => Format::CommonJs,
         Some(ModuleType::Module) => Format::Module,
@@ -62,9 +105,24 @@ pub fn resolve(store: &dyn Store, request: Request) -> Result<Resolution, Resolv
 
 /// The file that a command line names. `format` overrides what its name and package say.
 pub fn resolve_entry(store: &dyn Store, path: &Path, format: Option<Format>) -> Option<Resolution> {
+    disk::forget();
     let path = std::path::absolute(path).ok()?;
     let request = Request { directory: Path::new("/"), specifier: &path.to_string_lossy(), kind: RequestKind::Require };
-    resolve(store, request).ok().map(|found| Resolution { format: format.unwrap_or(found.format), ..found })
+    let found = path.to_str().and_then(|_| resolve(store, request).ok()).or_else(|| {
+        let format = match path.extension().and_then(|extension| extension.to_str()) {
+            Some("mjs" | "mts") => Format::Module,
+            Some("cjs" | "cts") => Format::CommonJs,
+            _ => Format::Detect,
+        };
+        is_irregular(&path).then(|| Resolution { path: path.canonicalize().unwrap_or(path.clone()), format })
+    });
+    found.map(|found| Resolution { format: format.unwrap_or(found.format), ..found })
+}
+
+/// Whether it can be read as a script, but not named as a module: a pipe, say, or a file whose path is not UTF-8.
+pub fn is_irregular(path: &Path) -> bool {
+    let is_text = || std::path::absolute(path).is_ok_and(|path| path.to_str().is_some());
+    path.metadata().is_ok_and(|found| !(found.is_dir() || found.is_file() && is_text()))
 }
 
 /// The answers of this run. As in Node, a request that has been answered is not looked up again.
@@ -86,6 +144,25 @@ pub(super) fn find(
     let found = resolve(&*super::store(vm), Request { directory: Path::new(directory), specifier, kind })?;
     vm.state::<Answers>().0.insert(key, found.clone());
     Ok(found)
+}
+
+/// Looks for a package, or a file of one, in just these folders.
+pub(super) fn find_in(vm: &mut Vm, folders: &[String], specifier: &str) -> JsResult<Option<Resolution>> {
+    let package: Vec<&str> = specifier.split('/').take(if specifier.starts_with('@') { 2 } else { 1 }).collect();
+    for folder in folders {
+        let [whole, root] = [specifier, &package.join("/")].map(|rest| crate::path::resolve(vm, &[folder, rest]));
+        // Only a lookup by name goes through the package's `exports`.
+        let is_package = !specifier.starts_with(['.', '/']) && Path::new(&root?).is_dir();
+        let found = match folder.strip_suffix("/node_modules").filter(|_| is_package) {
+            Some(parent) => find(vm, parent, specifier, RequestKind::Require),
+            None => find(vm, "/", &whole?, RequestKind::Require),
+        };
+        match found {
+            Ok(found) => return Ok(Some(found)),
+            Err(error) => explain(vm, &error).map_or(Ok(()), Err)?,
+        }
+    }
+    Ok(None)
 }
 
 /// Node's error for any failure but a module that is not there.

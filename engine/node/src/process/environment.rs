@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 
-use thermos_vm::{Descriptor, Exotic, Key, Property};
+use thermos_vm::{Descriptor, Exotic, Property};
 
 use crate::support::*;
 

@@ -5,7 +5,9 @@ mod output;
 
 use std::time::Duration;
 
-pub(crate) use output::{end_quietly, is_output_untouched, make_output_prototype, may_have_colors};
+pub(crate) use output::{
+    end_quietly, is_output_untouched, is_terminal, make_output_prototype, make_terminal_prototype,
+};
 
 use crate::host::{self, Program};
 use crate::support::*;
@@ -67,6 +69,11 @@ fn exit(vm: &mut Vm, this: Value, args: Args) -> JsResult {
     host::exit(vm)
 }
 
+/// In seconds.
+pub(crate) fn uptime(vm: &mut Vm) -> f64 {
+    vm.state::<Program>().started.map_or(0.0, |at| at.elapsed().as_secs_f64())
+}
+
 fn monotonic_time() -> Duration {
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: the pointer is to a `timespec`.
@@ -89,12 +96,13 @@ fn make_hrtime(vm: &mut Vm, _: Value, _: Args) -> JsResult {
 }
 
 pub(crate) fn make(vm: &mut Vm) -> JsResult {
-    const EXTRAS: &str = "abort allowedNodeEnvironmentFlags binding config cpuUsage dlopen emitWarning features \
-        getActiveResourcesInfo hasUncaughtExceptionCaptureCallback kill loadEnvFile memoryUsage release \
-        resourceUsage setSourceMapsEnabled";
+    const EXTRAS: &str = "_rawDebug abort allowedNodeEnvironmentFlags availableMemory config constrainedMemory cpuUsage \
+        emitWarning features hasUncaughtExceptionCaptureCallback kill loadEnvFile memoryUsage openStdin ref release \
+        resourceUsage setSourceMapsEnabled setUncaughtExceptionCaptureCallback unref";
+    const MISSING: &str = "binding dlopen execve initgroups setegid seteuid setgid setgroups setuid";
     let emitter = builtin::load(vm, "process/emitter")?.as_object();
     let process = vm.new_object_of(Kind::Object, emitter);
-    vm.make_dictionary_for(process, 56);
+    vm.make_dictionary_for(process, 72);
     vm.on(process)
         .text("title", "thermos")
         .text("arch", "x64")
@@ -129,6 +137,7 @@ pub(crate) fn make(vm: &mut Vm) -> JsResult {
             host::end(vm, host::Ending::Exit(code))
         })
         .export("nextTick", 1, event_loop::next_tick)
+        .export("getActiveResourcesInfo", 0, event_loop::active_resources)
         .export("cwd", 0, |vm, _, _| current_directory(vm).map(|directory| vm.string(&directory)))
         .export("chdir", 1, |vm, _, args| {
             if vm.state::<Program>().is_embedded {
@@ -139,9 +148,7 @@ pub(crate) fn make(vm: &mut Vm) -> JsResult {
                 .map_err(|error| vm.system_error(error, "chdir", &[from.as_bytes(), to.as_bytes()]))?;
             DONE
         })
-        .export("uptime", 0, |vm, _, _| {
-            Ok(vm.state::<Program>().started.map_or(0.0, |at| at.elapsed().as_secs_f64()).into())
-        })
+        .export("uptime", 0, |vm, _, _| Ok(uptime(vm).into()))
         .export("umask", 1, |vm, _, args| {
             let wanted = crate::fs::mode_argument(vm, args.get(0), 0o22)?;
             let before = rustix::process::umask(wanted);
@@ -159,6 +166,15 @@ pub(crate) fn make(vm: &mut Vm) -> JsResult {
             builtin::public_name(&name).map_or(DONE, |name| builtin::load(vm, name))
         })
         .borrow("process/extras", EXTRAS, Attributes::DATA)
+        .export("getgroups", 0, |vm, _, _| {
+            let mut groups = rustix::process::getgroups().unwrap_or_default();
+            groups.extend(Some(rustix::process::getegid()).filter(|own| !groups.contains(own)));
+            Ok(vm.new_array(&groups.iter().map(|group| group.as_raw().into()).collect::<Vec<_>>()).into())
+        })
+        .absent("process.", MISSING)
         .tag("process");
+    if std::env::var_os("NODE_CHANNEL_FD").is_some() {
+        vm.on(process).borrow("child_process/channel", "channel connected disconnect send", Attributes::DATA);
+    }
     Ok(process.into())
 }

@@ -16,8 +16,10 @@ impl External for Outputs {
     }
 }
 
-pub(crate) fn may_have_colors(descriptor: i32) -> bool {
-    rustix::termios::isatty(fs::borrow(descriptor)) || std::env::var_os("FORCE_COLOR").is_some()
+/// What the stream says, which a program may have changed.
+pub(crate) fn is_terminal(vm: &mut Vm, descriptor: i32) -> JsResult<bool> {
+    let stream = make(vm, descriptor)?;
+    vm.flag(stream, "isTTY")
 }
 
 /// Whether writing to the descriptor is all that the stream's `write` would do. Test tools replace it.
@@ -67,23 +69,37 @@ pub(crate) fn make_output_prototype(vm: &mut Vm) -> JsResult {
     };
     let parent = vm.to_object(parent)?;
     let prototype = vm.new_prototype(Kind::Object, parent);
-    vm.on(prototype).export("write", 3, write).data("writable", true).borrow(
-        "process/stdio",
-        "_write cork destroy destroySoon end pipe setDefaultEncoding uncork",
-        Attributes::METHOD,
-    );
+    const METHODS: &str = "_writableState _write cork destroy destroySoon end pipe setDefaultEncoding uncork";
+    vm.on(prototype).export("write", 3, write).borrow("process/stdio", METHODS, Attributes::METHOD);
+    // Nothing is ever waiting to be written, and the descriptor is never closed.
+    vm.on(prototype).data("writable", true).numbers(&[("writableLength", 0), ("writableHighWaterMark", 65536)]);
+    for name in ["closed", "destroyed", "readable", "writableEnded", "writableFinished", "writableNeedDrain"] {
+        vm.on(prototype).property(name, false, Attributes::METHOD);
+    }
+    Ok(prototype.into())
+}
+
+/// The prototype of `tty.WriteStream`.
+pub(crate) fn make_terminal_prototype(vm: &mut Vm) -> JsResult {
+    const METHODS: &str = "clearLine clearScreenDown cursorTo getColorDepth getWindowSize hasColors moveCursor";
+    let parent = builtin::load(vm, "process/output").and_then(|parent| vm.to_object(parent))?;
+    let prototype = vm.new_prototype(Kind::Object, parent);
+    vm.on(prototype).borrow("process/stdio", METHODS, Attributes::METHOD);
     Ok(prototype.into())
 }
 
 pub(super) fn make(vm: &mut Vm, descriptor: i32) -> JsResult {
-    const OF_TERMINALS: &str = "clearLine clearScreenDown cursorTo getColorDepth getWindowSize hasColors moveCursor";
+    if let Some((stream, _)) = vm.state::<Outputs>().0[descriptor as usize - 1] {
+        return Ok(stream.into());
+    }
     let prototype = builtin::load(vm, "process/output")?;
     let stream = vm.new_object_of(Kind::Object, prototype.as_object());
     vm.on(stream).data("fd", descriptor).data("_isStdio", true);
     if let Ok(size) = rustix::termios::tcgetwinsize(fs::borrow(descriptor)) {
         let (columns, rows) = (i32::from(size.ws_col), i32::from(size.ws_row));
         vm.on(stream).data("isTTY", true).data("columns", columns).data("rows", rows);
-        vm.on(stream).borrow("process/stdio", OF_TERMINALS, Attributes::METHOD);
+        let prototype = builtin::load(vm, "process/terminal")?.as_object();
+        vm.set_prototype_of(stream, prototype)?;
     }
     let original = vm.member(prototype, "write")?;
     vm.state::<Outputs>().0[descriptor as usize - 1] = Some((stream, original));
