@@ -1,6 +1,9 @@
-//! Has another core take the page faults of a heap that is growing. Zeroing a huge page takes a long time, and on a
-//! virtual machine much longer.
+//! Has another core take page faults. One costs as much as thousands of instructions, and on a virtual machine the
+//! first for a huge page can take milliseconds.
 
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Sender, channel};
 use std::thread::JoinHandle;
 
@@ -19,33 +22,45 @@ pub fn has_another_core() -> bool {
     }
 }
 
+/// The pages that it is given must stay mapped until it is dropped.
 pub(crate) struct Pager {
-    thread: Option<(Sender<usize>, JoinHandle<()>)>,
-    /// The first page that has not been asked for.
-    next: usize,
-    end: usize,
+    thread: Option<(Sender<Range<usize>>, JoinHandle<()>)>,
+    has_made_huge_page: Arc<AtomicBool>,
+    /// The huge pages that have not been asked for.
+    unasked: Range<usize>,
 }
 
 impl Pager {
-    /// For the huge pages from `start` to `end`, which must stay mapped until this is dropped.
-    pub(crate) fn start(start: usize, end: usize) -> Pager {
-        let (sender, pages) = channel::<usize>();
+    pub(crate) fn start(huge_pages: Range<usize>) -> Pager {
+        let ((sender, ranges), has_made_huge_page) = (channel::<Range<usize>>(), Arc::new(AtomicBool::new(false)));
+        let (done, first_huge) = (has_made_huge_page.clone(), huge_pages.start);
         let serve = move || {
-            for page in pages {
+            for range in ranges {
                 // SAFETY: this advice changes no content.
-                let _ = unsafe { madvise(page as *mut _, HUGE_PAGE, Advice::LinuxPopulateWrite) };
+                let _ = unsafe { madvise(range.start as *mut _, range.len(), Advice::LinuxPopulateWrite) };
+                done.fetch_or(range.start >= first_huge, Ordering::Relaxed);
             }
         };
         let spawn = || std::thread::Builder::new().name("pages".into()).stack_size(64 << 10).spawn(serve).ok();
-        Pager { thread: has_another_core().then(spawn).flatten().map(|thread| (sender, thread)), next: start, end }
+        let thread = has_another_core().then(spawn).flatten().map(|thread| (sender, thread));
+        Pager { thread, has_made_huge_page, unasked: huge_pages }
+    }
+
+    pub(crate) fn populate(&self, range: Range<usize>) {
+        self.thread.iter().filter(|_| !range.is_empty()).for_each(|(ranges, _)| _ = ranges.send(range.clone()));
+    }
+
+    /// Whether a huge page has been asked of the other core, and is not there yet.
+    pub(crate) fn is_behind(&self) -> bool {
+        self.thread.is_some() && !self.has_made_huge_page.load(Ordering::Relaxed)
     }
 
     /// A large cell may never be written in full, so the pages that it has jumped over are left alone.
     pub(crate) fn heap_has_reached(&mut self, address: usize) {
-        self.next = self.next.max(address.next_multiple_of(HUGE_PAGE));
-        while self.next + HUGE_PAGE <= self.end && self.next < address + LEAD {
-            self.thread.iter().for_each(|(pages, _)| _ = pages.send(self.next));
-            self.next += HUGE_PAGE;
+        self.unasked.start = self.unasked.start.max(address.next_multiple_of(HUGE_PAGE));
+        while self.unasked.len() >= HUGE_PAGE && self.unasked.start < address + LEAD {
+            self.populate(self.unasked.start..self.unasked.start + HUGE_PAGE);
+            self.unasked.start += HUGE_PAGE;
         }
     }
 }

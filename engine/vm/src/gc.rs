@@ -9,6 +9,10 @@ use crate::atoms::Atoms;
 use crate::unloading::MetFunctions;
 use crate::{Shapes, Vm, layout};
 
+/// A program that has allocated this much will use most pages of the VM's tables.
+const POPULATE_AFTER: usize = 384 << 10;
+const MOST_POPULATED: usize = 512 << 10;
+const MANY_COLUMNS: u32 = 32;
 /// Under stress, every so many collections is a full one.
 const STRESS_FULL_EVERY: u64 = 8;
 const SMALL_HEAP: usize = 512 << 10;
@@ -75,6 +79,9 @@ impl Vm {
     }
 
     fn try_allocate_slowly(&mut self, size: usize) -> Option<Cell> {
+        if !self.is_populated && self.heap.usage().1 >= POPULATE_AFTER {
+            self.populate();
+        }
         if self.options.stress.gc && self.is_running() && self.is_stress_due() {
             let is_full = self.counters.collections.is_multiple_of(STRESS_FULL_EVERY);
             self.collect_garbage(if is_full { Collection::Full } else { Collection::Young });
@@ -91,6 +98,21 @@ impl Vm {
             self.heap.shorten_runs(self.counters.collections as usize % 64);
         }
         cell
+    }
+
+    /// A table is read before it is written, which makes two faults of each page that is not backed beforehand.
+    #[cold]
+    pub(crate) fn populate(&mut self) {
+        self.is_populated = true;
+        let (cells, columns) = self.stored_cells_and_columns();
+        let functions = self.stored.as_ref().filter(|_| cells > 0).map_or(0, |stored| stored.function_end() as usize);
+        let span = |start: usize, size: usize| start..start + size.min(MOST_POPULATED);
+        self.heap.populate(&[
+            layout::WATCHERS..layout::SET_CACHE_END,
+            span(layout::ENTRIES, functions * WORD),
+            span(layout::CELLS, cells as usize * size_of::<crate::CacheCell>()),
+            span(layout::OWN_TABLE, if columns >= MANY_COLUMNS { layout::OWN_TABLE_SIZE / 2 } else { 0 }),
+        ]);
     }
 
     /// Counts memory outside the heap that only a collection frees.

@@ -13,6 +13,7 @@ pub const WATCHERS: usize = 16 * KIB;
 /// What each header answered for a name, for sites that see many headers.
 pub const GET_CACHE: usize = 64 * KIB;
 pub const SET_CACHE: usize = 192 * KIB;
+pub const SET_CACHE_END: usize = 256 * KIB;
 /// One byte for each atom, by its low bits: whether any prototype has a property of that name.
 pub const INHERITED_NAMES: usize = 384 * KIB;
 pub const INHERITED_NAMES_SIZE: usize = 128 * KIB;

@@ -22,6 +22,9 @@ use crate::{
     layout,
 };
 
+/// Machine code with this many cache cells is a program that will not end at once.
+const MANY_CELLS: u32 = 40;
+
 type FatalHook = Box<dyn FnOnce(&mut Vm, &str)>;
 
 /// What machine code reads and writes. The fields that it uses most come first, where their offsets fit a byte.
@@ -84,6 +87,7 @@ pub struct Vm {
     /// The natives that [`Known::has_callback_loop`], for stack traces.
     pub(crate) inlined_natives: [Option<thermos_heap::Closure>; Known::ALL.len() + 1],
     pub(crate) own_table_is_used: bool,
+    pub(crate) is_populated: bool,
     pub(crate) patterns: Patterns,
     pub(crate) tiering: Tiering,
     on_fatal: Option<FatalHook>,
@@ -194,6 +198,7 @@ impl OwnedVm {
             free_sites: Vec::new(),
             inlined_natives: [None; _],
             own_table_is_used: false,
+            is_populated: false,
             patterns: Patterns::default(),
             tiering: Tiering::new(taken),
             on_fatal: None,
@@ -203,6 +208,9 @@ impl OwnedVm {
             place.write(vm);
             OwnedVm(NonNull::new_unchecked(place))
         };
+        if taken.0 >= MANY_CELLS {
+            owned.populate();
+        }
         owned.run(Vm::new_realm);
         Ok(owned)
     }

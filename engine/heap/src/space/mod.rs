@@ -16,8 +16,10 @@ pub(crate) const BLOCK: usize = 16 << 10;
 pub(crate) const MARK_WORDS: usize = BLOCK / GRANULE / 64;
 /// A compressed pointer is a 32-bit count of words from the base.
 const REACH: usize = WORD << 32;
-/// A first huge page can take milliseconds, so a small heap does without.
-const SMALL_PAGES: usize = 1 << 20;
+/// A heap starts in this many bytes of small pages, and leaves them as soon as it has a huge one.
+const SMALL_PAGES: usize = 2 << 20;
+/// A smaller heap does without huge pages.
+const SMALL_HEAP: usize = 448 << 10;
 
 /// A run of free cells of one size. Machine code allocates from it too.
 #[derive(Clone, Copy, Default)]
@@ -132,6 +134,18 @@ impl Heap {
     pub fn guard_page(&self, address: usize) -> io::Result<()> {
         assert!(address < self.start);
         self.region.forbid_page(address)
+    }
+
+    fn pager(&mut self) -> &mut Pager {
+        let huge = self.start + SMALL_PAGES..self.region.end();
+        self.pager.get_or_insert_with(|| (self.region.prefer_huge_pages(huge.start, huge.end), Pager::start(huge)).1)
+    }
+
+    /// Has another core back these ranges before the heap, given as distances from the base, and a small heap.
+    pub fn populate(&mut self, tables: &[std::ops::Range<usize>]) {
+        let (base, small) = (self.base, self.block_address(self.blocks.len())..self.start + SMALL_HEAP);
+        let tables = tables.iter().map(|table| base + table.start..base + table.end);
+        tables.chain([small]).for_each(|range| self.pager().populate(range));
     }
 
     #[inline(always)]
@@ -307,6 +321,9 @@ impl Heap {
     fn claim(&mut self, count: usize) -> Option<usize> {
         let is_free = |block: &Block| matches!(block.usage, Use::Free { .. });
         self.first_free += self.blocks[self.first_free..].iter().take_while(|block| !is_free(block)).count();
+        if self.first_free == self.blocks.len() && (SMALL_HEAP..SMALL_PAGES).contains(&(self.first_free * BLOCK)) {
+            self.leave_small_pages();
+        }
         let mut first = self.first_free;
         // From the far end, so that a block in use skips all the runs that it spoils.
         while let Some(used) =
@@ -328,14 +345,21 @@ impl Heap {
         Some(first)
     }
 
+    /// The blocks that are passed over stay free, and are used after the first collection.
+    fn leave_small_pages(&mut self) {
+        let is_worth_it = self.pager.as_ref().is_some_and(|pager| !pager.is_behind());
+        if is_worth_it && self.block_limit * BLOCK >= NURSERY && self.grow_to(SMALL_PAGES / BLOCK).is_some() {
+            self.first_free = self.blocks.len();
+        }
+    }
+
     fn grow_to(&mut self, count: usize) -> Option<()> {
         if count > self.block_limit {
             return None;
         }
-        if count * BLOCK >= SMALL_PAGES / 2 {
-            let (huge, reached) = (self.start + SMALL_PAGES..self.region.end(), self.block_address(count));
-            let start = || (self.region.prefer_huge_pages(huge.start, huge.end), Pager::start(huge.start, huge.end)).1;
-            self.pager.get_or_insert_with(start).heap_has_reached(reached);
+        if count * BLOCK >= SMALL_HEAP {
+            let reached = self.block_address(count);
+            self.pager().heap_has_reached(reached);
         }
         self.blocks.resize(count, Block { usage: Use::Free { zeroed: true }, young: false, live: 0 });
         Some(())

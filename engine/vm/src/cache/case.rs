@@ -96,7 +96,7 @@ struct Entry {
 }
 
 const _: () = assert!(layout::GET_CACHE + GET_ENTRIES * size_of::<Entry>() <= layout::SET_CACHE);
-const _: () = assert!(layout::SET_CACHE + SET_ENTRIES * size_of::<Entry>() <= layout::INHERITED_NAMES);
+const _: () = assert!(layout::SET_CACHE + SET_ENTRIES * size_of::<Entry>() <= layout::SET_CACHE_END);
 
 /// The table of reads, for machine code. What an entry says of an own property holds whatever its stamp is.
 pub struct ReadTable;
