@@ -3,7 +3,7 @@ import globals from "globals";
 
 export default [
   // The lint findings in the inputs are what a workload measures.
-  { ignores: ["target", "**/node_modules", "bench/workloads/inputs"] },
+  { ignores: ["**/target", "**/dist", "**/node_modules", "bench/workloads/inputs"] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {

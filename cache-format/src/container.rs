@@ -30,10 +30,22 @@ fn chunk_hash(chunk: &[u8]) -> u64 {
     twox_hash::XxHash3_64::oneshot(chunk)
 }
 
-/// The first three are the envelope, which every engine reads. The rest mean something only to the one that wrote
-/// them. Add only at the end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Section {
+macro_rules! sections {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        /// The first three are the envelope, which every engine reads. The rest mean something only to the one that
+        /// wrote them. Add only at the end.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Section {
+            $($(#[$doc])* $name,)*
+        }
+
+        impl Section {
+            pub const ALL: [Section; [$(Section::$name),*].len()] = [$(Section::$name),*];
+        }
+    };
+}
+
+sections! {
     Modules,
     Texts,
     Profile,
@@ -54,32 +66,6 @@ pub enum Section {
     Patterns,
     Programs,
     Code,
-}
-
-impl Section {
-    pub const ALL: [Section; 18] = {
-        use Section::*;
-        [
-            Modules,
-            Texts,
-            Profile,
-            AtomCells,
-            AtomOffsets,
-            AtomIndex,
-            Shapes,
-            ShapeEntries,
-            ShapeIndex,
-            Functions,
-            Bytecode,
-            Feedback,
-            CodeIndex,
-            CodeRows,
-            Metadata,
-            Patterns,
-            Programs,
-            Code,
-        ]
-    };
 }
 
 /// What only an entry of the cache folder has.
@@ -290,14 +276,19 @@ impl Image {
     #[inline]
     pub fn part(&self, section: Section, range: Range<usize>) -> Option<&[u8]> {
         let (bytes, first_chunk) = self.unchecked(section).filter(|_| range.end <= self.size_of(section))?;
-        for chunk in range.start / CHUNK..range.end.div_ceil(CHUNK) {
-            if self.checks.get(first_chunk.checked_add(chunk)?)?.load(Relaxed) != SOUND {
-                let (started, is_sound) = (Instant::now(), self.check(bytes, first_chunk, chunk));
-                self.nanoseconds_checking.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
-                is_sound.then_some(())?;
-            }
-        }
-        bytes.get(range)
+        let chunks = range.start / CHUNK..range.end.div_ceil(CHUNK);
+        let states = self.checks.get(first_chunk..)?.get(chunks.clone())?;
+        let is_sound =
+            states.iter().all(|state| state.load(Relaxed) == SOUND) || self.check_now(bytes, first_chunk, chunks);
+        bytes.get(range).filter(|_| is_sound)
+    }
+
+    /// From back to front, to meet a thread that works ahead halfway instead of repeating its work.
+    #[cold]
+    fn check_now(&self, section: &[u8], first_chunk: usize, chunks: Range<usize>) -> bool {
+        let (started, is_sound) = (Instant::now(), chunks.rev().all(|chunk| self.check(section, first_chunk, chunk)));
+        self.nanoseconds_checking.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
+        is_sound
     }
 
     #[inline(never)]
@@ -309,13 +300,6 @@ impl Image {
             state.store(if is_sound { SOUND } else { DAMAGED }, Relaxed);
         }
         state.load(Relaxed) == SOUND
-    }
-
-    /// Checks sections from back to front, for a thread that meets halfway a reader who needs all of them.
-    pub fn check_backwards(&self, sections: &[Section]) {
-        for (bytes, first_chunk) in sections.iter().rev().filter_map(|&section| self.unchecked(section)) {
-            (0..bytes.len().div_ceil(CHUNK)).rev().for_each(|chunk| _ = self.check(bytes, first_chunk, chunk));
-        }
     }
 
     /// Checks sections from front to back and in step, for a thread that works ahead of the reader.
@@ -344,14 +328,13 @@ impl Image {
     /// Replaces the mapping of the file with a copy, since `perf` takes names only for code that is in no file.
     pub fn detach(&self) -> io::Result<()> {
         use rustix::mm::{MremapFlags, mremap_fixed};
-        let (copy, length) = (std::mem::ManuallyDrop::new(mapped_copy(&self.map)?.make_exec()?), self.map.len());
+        let (copy, length) = (std::mem::ManuallyDrop::new(mapped_copy(&self.map)?.make_read_only()?), self.map.len());
         // SAFETY: the same bytes take the place of our own mapping, which goes on owning that range.
         unsafe {
             mremap_fixed(copy.as_ptr() as *mut _, length, length, MremapFlags::MAYMOVE, self.map.as_ptr() as *mut _)
         }?;
-        // SAFETY: the pages are our own, and stay readable. `perf` hears of this and the next call, but of no move.
-        unsafe { rustix::mm::mprotect(self.map.as_ptr() as *mut _, length, rustix::mm::MprotectFlags::READ) }?;
-        self.make_executable().then_some(()).ok_or(io::ErrorKind::PermissionDenied.into())
+        // This is also the event from which `perf` learns of the new mapping.
+        if self.make_executable() { Ok(()) } else { Err(io::ErrorKind::PermissionDenied.into()) }
     }
 
     /// Lets the pages of the code run, and says whether the system allows that.

@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use thermos_cache_format::Profile;
+use thermos_cache_format::{Profile, source_hash};
 use thermos_node::{Content, Format, Kept, Request, RequestKind, Resolution, Store};
 use thermos_vm::{Vm, frontend};
 
@@ -18,6 +18,15 @@ pub struct Graph {
     pub files: Vec<File>,
     /// By directory, specifier, and whether it is an import.
     pub resolved: BTreeMap<(PathBuf, String, bool), Resolution>,
+}
+
+impl Graph {
+    /// Whether the profile's run loaded the entry, with the text that it has now.
+    pub fn entry_ran_in(&self, vm: &mut Vm, profile: &Profile) -> bool {
+        let Some(Code::Loaded(entry)) = self.files.first().map(|file| &file.code) else { return true };
+        let hash = source_hash(&vm.source_text(entry), &entry.goal.to_bytes());
+        profile.sources.iter().any(|source| source.hash == hash)
+    }
 }
 
 /// It keeps nothing, and notes what was read.
@@ -68,7 +77,7 @@ pub fn discover(
     let mut search = Search { vm, disk: disk.clone(), graph, seen: Default::default() };
     for (path, format) in std::iter::once((entry, format)).chain(embedded.iter().map(|path| (path.as_path(), None))) {
         let module = thermos_node::resolve_entry(&*disk, path, format)
-            .ok_or_else(|| format!("cannot find {}", path.display()))?;
+            .ok_or_else(|| format!("cannot find {}; give the path of a script", path.display()))?;
         search.take_in(module, true)?;
     }
     let is_installed = |path: &Path| path.components().any(|part| part.as_os_str() == "node_modules");
@@ -135,10 +144,15 @@ impl Search<'_> {
                         pending.push((found, is_needed || is_own));
                     }
                     None if is_needed && !thermos_node::is_builtin(&request.specifier) => {
-                        let place = self.vm.place_in(&source, request.offset);
+                        let (place, specifier) = (self.vm.place_in(&source, request.offset), &request.specifier);
+                        let advice = match specifier.starts_with(['.', '/']) {
+                            true => "an import needs the file's whole name, with its ending",
+                            false => "install the package",
+                        };
+                        let excerpt = self.vm.excerpt_at(&source, request.offset);
                         return Err(format!(
-                            "{}:{}:{}: cannot find module '{}'",
-                            source.name, place.line, place.column, request.specifier
+                            "{excerpt}\nError: cannot find module '{specifier}'; {advice}\n    at {}:{}:{}",
+                            source.name, place.line, place.column
                         ));
                     }
                     None => {}

@@ -5,12 +5,14 @@ use std::ops::Range;
 use serde::Serialize;
 use thermos_cache_format::{Hash, Section};
 use thermos_compiler::{Cpu, engine};
-use thermos_vm::{FunctionId, Options, OwnedVm, StoredCode};
+use thermos_vm::{FunctionId, Options, OwnedVm, Place, StoredCode};
 
 use crate::{Program, Settings};
 
 #[derive(Serialize)]
 pub struct Contents {
+    pub entry: String,
+    pub bytes: usize,
     pub load: &'static str,
     pub hash: String,
     pub engine: String,
@@ -41,6 +43,7 @@ pub struct FunctionContents {
     pub module: usize,
     /// In bytes of the module's source.
     pub span: Range<u32>,
+    pub line: u32,
     pub tier: &'static str,
     pub calls: u32,
     pub code_bytes: usize,
@@ -57,6 +60,15 @@ fn covered(mut spans: Vec<Range<u32>>) -> u32 {
         .iter()
         .fold((0, 0), |(total, end), span| (total + span.end.saturating_sub(span.start.max(end)), span.end.max(end)));
     total
+}
+
+fn find_lines(functions: &mut [FunctionContents], text: &str) {
+    let (mut in_order, mut place) = (Vec::from_iter(functions), Place::START);
+    in_order.sort_by_key(|function| function.span.start);
+    for function in in_order {
+        place = place.after(text.get(place.offset as usize..function.span.start as usize).unwrap_or_default());
+        function.line = place.line;
+    }
 }
 
 impl Program {
@@ -76,21 +88,26 @@ impl Program {
                     name: vm.atom_text(header.trace_name),
                     module,
                     span: header.start..header.end,
+                    line: 0,
                     tier: if code_bytes == 0 { "bytecode" } else { "optimized" },
                     calls: self.feedback(id).map_or(0, |feedback| feedback.calls),
                     code_bytes,
                 })
             }));
+            find_lines(&mut functions[known..], &self.whole_text(module).unwrap_or_default());
             let never_run = functions[known..].iter().filter(|function| function.calls == 0);
             let path = String::from_utf8_lossy(&record.path);
             modules.push(ModuleContents {
-                path: if path.is_empty() { "(generated)".into() } else { path.into() },
+                path: if path.is_empty() { "(built in or generated)".into() } else { path.into() },
                 hash: hexadecimal(&record.hash),
                 bytes: record.text_length.into(),
                 bytes_never_run: covered(never_run.map(|function| function.span.clone()).collect()),
             });
         }
+        let entry = self.image.modules().modules.get(self.image.modules().entry.to_native() as usize);
         Contents {
+            entry: entry.map(|entry| String::from_utf8_lossy(&entry.path).into()).unwrap_or_default(),
+            bytes: self.image.size(),
             load: self.load().name(),
             hash: hexadecimal(&self.image.hash),
             engine: hexadecimal(&directory.engine),

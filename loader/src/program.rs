@@ -26,11 +26,6 @@ use crate::{Load, Rejection};
 
 /// With less machine code than this, starting a thread costs more than it saves.
 const WORTH_A_THREAD: usize = 400 << 10;
-/// The tables that have no fallback, in the order in which they are checked.
-const TABLES: [Section; 6] = {
-    use Section::*;
-    [AtomCells, AtomOffsets, AtomIndex, Shapes, ShapeEntries, ShapeIndex]
-};
 
 type TextKey = (u32, (usize, usize));
 
@@ -50,9 +45,9 @@ impl Program {
     /// The image that fills `range` of a file, or all of it.
     pub fn open(path: &Path, file: &File, range: Option<Range<u64>>) -> Result<Rc<Program>, String> {
         let explain = |error: &dyn std::fmt::Display| format!("Cannot run {}: {error}", path.display());
-        let range = range
-            .map_or_else(|| file.metadata().map(|metadata| 0..metadata.len()), Ok)
-            .map_err(|error| explain(&error))?;
+        // An executable that was cut short or stripped claims more than it has, and reading that would be a fault.
+        let length = file.metadata().map_err(|error| explain(&error))?.len();
+        let range = range.map_or(0..length, |range| range.start.min(length)..range.end.min(length));
         let image = Image::open(file, range).map_err(|error| explain(&error))?;
         let folder = std::fs::canonicalize(path).map_err(|error| explain(&error))?.parent().map(Path::to_owned);
         let base = Base(folder.filter(|_| image.directory.kept.is_none()));
@@ -124,13 +119,11 @@ impl Program {
     }
 
     /// Code lies in order of first use, so another core can hash it, and take its page faults, before it is needed.
-    /// That core first takes a share of the tables, and last does `then`.
+    /// After that it does `then`.
     pub(crate) fn check_ahead(&self, then: Option<impl FnOnce() + Send + 'static>) {
         if then.is_some() || self.image.size_of(Section::Code) >= WORTH_A_THREAD {
             let image = self.image.clone();
             in_parallel(move || {
-                image.check_backwards(&TABLES);
-                image.check_ahead(&[Section::CodeIndex, Section::CodeRows, Section::Functions]);
                 image.check_ahead(&[Section::Code, Section::Metadata]);
                 then.into_iter().for_each(|work| work());
             });

@@ -113,7 +113,12 @@ impl Session {
             Input::Image(program) => (Entry::File(program.entry().ok_or("The image is damaged")?), None),
             Input::File(path, format) | Input::Script(path, format) => {
                 let found = thermos_node::resolve_entry(&modules, &path, format);
-                (Entry::File(found.ok_or_else(|| format!("Cannot find module '{}'", path.display()))?), Some(path))
+                (
+                    Entry::File(found.ok_or_else(|| {
+                        format!("Cannot find module '{}'; give the path of a script or an image", path.display())
+                    })?),
+                    Some(path),
+                )
             }
         };
         if let Entry::File(file) = &entry {

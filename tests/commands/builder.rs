@@ -5,7 +5,7 @@ use std::io::Write;
 use std::os::unix::process::ExitStatusExt;
 use std::time::Duration;
 
-use crate::support::{BACKGROUND, Project, READ_ONLY, WORK, WORK_PRINTS, eventually};
+use crate::support::{BACKGROUND, Project, READ_ONLY, WORK, WORK_PRINTS, eventually, kill};
 
 /// No builder can start while this is held.
 fn hold_builders(project: &Project) -> File {
@@ -25,11 +25,6 @@ fn builders_of(project: &Project) -> Vec<i32> {
         String::from_utf8_lossy(&environment).contains(&cache).then(|| process.file_name().to_str()?.parse().ok())?
     };
     fs::read_dir("/proc").unwrap().flatten().filter_map(number).collect()
-}
-
-fn kill(process: i32, signal: i32) {
-    // SAFETY: the call takes no pointer.
-    unsafe { libc::kill(process, signal) };
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Project, WORK, WORK_PRINTS};
+use crate::support::{Project, WORK, WORK_PRINTS, skip_without};
 
 #[test]
 fn an_image_needs_no_source_and_never_expires() {
@@ -171,4 +171,71 @@ fn ordinary_code_blows_no_fuse() {
     project.run(&["--record-profile", "profile", "main.js"]).succeeded();
     let profile = thermos_cache_format::Profile::from_bytes(&project.read("profile")).unwrap();
     assert_eq!(profile.broken.iter().map(|&word| &profile.words[word as usize]).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn make_builds_again_only_when_a_file_of_the_depfile_changes() {
+    let project = Project::new(&[("main.js", "require('./a b#$.js')"), ("a b#$.js", ""), ("unused.js", "")]);
+    project.write("Makefile", "out/main.thc:\n\tthermosc -q main.js -o $@ --depfile main.d\n-include main.d\n");
+    if skip_without(project.shell("make --version").code == Some(0), "make") {
+        return;
+    }
+    project.shell("make && touch -d tomorrow unused.js && make --question").succeeded();
+    assert_eq!(project.shell("touch -d tomorrow a*.js && make --question").code, Some(1));
+}
+
+#[test]
+fn the_cpu_level_decides_the_features() {
+    let project = Project::work();
+    let features = |level: &str| {
+        let shown = project
+            .shell(&format!("thermosc main.js --train {level} >&2 && thermos inspect main.thc --json"))
+            .succeeded();
+        serde_json::from_str::<serde_json::Value>(&shown.stdout).unwrap()["cpu"].as_array().unwrap().clone()
+    };
+    assert!(features("--cpu baseline").is_empty() && features("").contains(&"avx2".into()));
+    assert_eq!(features("--cpu native").contains(&"avx2".into()), std::arch::is_x86_feature_detected!("avx2"));
+    project.run(&["main.thc"]).printed(WORK_PRINTS).loaded("hot");
+}
+
+#[test]
+fn errors_show_the_line_and_say_what_to_do() {
+    let project = Project::new(&[("main.mjs", "\nimport a from './a';"), ("a.js", "1")]);
+    project
+        .compile(&["main.mjs"])
+        .failed(1, "import a from './a';\n")
+        .failed(1, "main.mjs:2:")
+        .failed(1, "with its ending");
+    project.compile(&["a.js", "-o", "x", "--depfile", "./x"]).failed(1, "a name of their own");
+    project.compile(&["a.js", "--embed", "none/*.js"]).failed(1, "matches no file");
+    project.compile(&["a.js", "--", "argument"]).failed(2, "--train");
+    project.shell("thermos --record-profile p a.js && thermosc -q a.js --profile p").printed("");
+    project
+        .shell("echo 2 >a.js && thermosc a.js --profile p")
+        .failed(0, "p is not of a.js as it is now; record it again");
+}
+
+#[test]
+fn shows_progress_only_on_a_terminal() {
+    let (project, arguments) = (Project::work(), ["main.js", "--train"]);
+    let shown = project.on_terminal(crate::support::THERMOSC, &arguments);
+    assert!(
+        shown.contains("Compiling") && shown.rsplit("\x1b[2K").next().unwrap().starts_with("main.thc: "),
+        "{shown:?}"
+    );
+    assert_eq!(project.compile(&arguments).succeeded().stderr.lines().count(), 1);
+}
+
+#[test]
+fn a_secret_from_the_environment_or_an_input_file_stays_out() {
+    let main = "const words = [process.env.SECRET, ...Object.keys(JSON.parse(require('fs').readFileSync('input.json')))];
+        for (const word of words) { ({ [word]: 1 })[word]; RegExp(word).test(''); eval(`(() => '${word}')()`); Symbol.for(word); }";
+    let project = Project::new(&[("main.js", main), ("input.json", r#"{"hunter": 1}"#)]);
+    project.shell("SECRET=swordfish thermosc main.js --train --emit-object main.o").succeeded();
+    let path = project.path("main.thc");
+    let program = thermos_loader::Program::open(&path, &fs::File::open(&path).unwrap(), None).unwrap();
+    let texts = (0..program.image.modules().modules.len()).map(|module| program.whole_text(module).unwrap());
+    let names = program.profile().unwrap().names.into_iter().map(|name| String::from_utf16_lossy(&name.text));
+    let files = ["main.thc", "main.o"].map(|name| String::from_utf8_lossy(&project.read(name)).into_owned());
+    assert!(texts.chain(names).chain(files).all(|text| !text.contains("swordfish") && !text.contains("hunter")));
 }

@@ -2,11 +2,15 @@
 
 mod builder;
 mod cache;
+mod compare;
 mod compiler;
 mod errors;
+mod examples;
 mod folder;
 mod formats;
 mod graph;
+mod library;
+mod manual;
 mod optimizer;
 mod sources;
 mod support;

@@ -2,8 +2,10 @@
 
 use std::fs;
 use std::io::Read;
+use std::os::fd::{FromRawFd, OwnedFd};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::ptr::{null, null_mut};
 use std::time::Duration;
 
 use serde_json::Value;
@@ -40,6 +42,21 @@ pub fn repository(path: &str) -> PathBuf {
 /// Waits until the files written so far are old enough for their times to be relied on.
 pub fn let_files_settle() {
     std::thread::sleep(Duration::from_millis(2100));
+}
+
+/// Whether to skip a test that needs what not every machine has. Under `.ci/run`, a missing tool fails the test.
+#[track_caller]
+pub fn skip_without(is_there: bool, tool: &str) -> bool {
+    if !is_there {
+        assert!(std::env::var_os("THERMOS_SKIP_NOTHING").is_none(), "{tool} is missing");
+        eprintln!("Skipped, since {tool} is missing.");
+    }
+    !is_there
+}
+
+pub fn kill(process: i32, signal: i32) {
+    // SAFETY: the call takes no pointer.
+    unsafe { libc::kill(process, signal) };
 }
 
 #[track_caller]
@@ -99,9 +116,33 @@ impl Project {
         self.finish(&mut self.command(THERMOSC, arguments))
     }
 
-    /// Runs a line of `sh`, in which `$0` is `thermos`.
+    /// Runs a line of `sh`, with the commands on its path. `$0` is `thermos`.
     pub fn shell(&self, line: &str) -> Outcome {
-        self.finish(&mut self.command("sh", &["-c", line, THERMOS]))
+        let path = format!("{}:{}", Path::new(THERMOS).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        self.finish(self.command("sh", &["-c", line, THERMOS]).env("PATH", path))
+    }
+
+    /// What a command writes to its standard error when that is a terminal.
+    pub fn on_terminal(&self, program: &str, arguments: &[&str]) -> String {
+        let (mut screen, mut terminal) = (0, 0);
+        // SAFETY: the call gives two new descriptors, which nothing else owns.
+        let [screen, terminal] = unsafe {
+            assert_eq!(libc::openpty(&raw mut screen, &raw mut terminal, null_mut(), null(), null()), 0);
+            // The copies are closed when another test starts a program.
+            [screen, terminal].map(|descriptor| OwnedFd::from_raw_fd(descriptor).try_clone().unwrap())
+        };
+        let mut child = self
+            .command(program, arguments)
+            .env("TERM", "xterm")
+            .stdout(Stdio::null())
+            .stderr(terminal)
+            .spawn()
+            .unwrap();
+        let mut shown = Vec::new();
+        // It ends with an error once the other side is closed.
+        let _ = fs::File::from(screen).read_to_end(&mut shown);
+        assert!(child.wait().unwrap().success());
+        String::from_utf8_lossy(&shown).into_owned()
     }
 
     /// Starts a program in the background mode, and waits for it to print what [`WORK`] does.

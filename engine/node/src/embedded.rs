@@ -8,11 +8,16 @@ use crate::support::*;
 use crate::{event_loop, modules};
 
 /// Runs the entry to its end, through any top-level `await`, and gives its exports. `None` if it never ends.
-pub fn load(vm: &mut Vm, launch: Launch, is_main: bool) -> Option<JsResult> {
+pub fn load(
+    vm: &mut Vm,
+    launch: Launch,
+    is_main: bool,
+    prepare: impl FnOnce(&mut Vm) -> JsResult<()>,
+) -> Option<JsResult> {
     let program = vm.state::<Program>();
     (program.is_embedded, program.is_library) = (true, !is_main);
     let entry = if let Entry::File(entry) = &launch.entry { Some(entry.clone()) } else { None };
-    host::start(vm, launch);
+    host::start(vm, launch, prepare);
     let has_ended = |vm: &mut Vm| !vm.state::<Program>().is_awaiting;
     event_loop::run(vm, &has_ended);
     has_ended(vm).then(|| entry.map_or(DONE, |entry| modules::exports_of_entry(vm, &entry)))

@@ -91,12 +91,12 @@ pub(crate) fn end(vm: &mut Vm, ending: Ending) -> ! {
 
 /// Runs the program, and then [`Launch::exit`].
 pub fn run(vm: &mut Vm, launch: Launch) -> ! {
-    start(vm, launch);
+    start(vm, launch, |_| Ok(()));
     finish(vm)
 }
 
-/// Runs the entry, and all that follows it before the event loop's first turn.
-pub(crate) fn start(vm: &mut Vm, launch: Launch) {
+/// Runs the entry, and all that follows it before the event loop's first turn. `prepare` may change the globals.
+pub(crate) fn start(vm: &mut Vm, launch: Launch, prepare: impl FnOnce(&mut Vm) -> JsResult<()>) {
     let script = match (&launch.named, &launch.entry) {
         (Some(named), _) => {
             crate::path::resolve(vm, &[named.to_string_lossy()]).map_err(|pending| vm.catch(pending)).ok()
@@ -114,7 +114,7 @@ pub(crate) fn start(vm: &mut Vm, launch: Launch) {
     if launch.expose_test262 {
         thermos_builtins::test262::install(vm);
     }
-    let outcome = run_entry(vm, launch);
+    let outcome = prepare(vm).and_then(|()| run_entry(vm, launch));
     handle_uncaught(vm, outcome);
     event_loop::drain(vm);
 }

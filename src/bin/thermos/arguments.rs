@@ -16,26 +16,31 @@ enum MaxTier {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum StressMode {
-    /// Collect very often
     Gc,
-    /// Compile at once
     TierUp,
-    /// Make guards fail
     Deopt,
 }
 
 /// Runs JavaScript, and keeps it hot between runs.
 #[derive(Parser)]
-#[command(
-    version,
-    after_help = "Commands:
-  thermos compare FILE   time cold, warm and hot loads
-  thermos inspect FILE   show what an image, or a script's cache entry, holds
-  thermos cache          show and tidy the cache folder
+#[command(name = "thermos", version, arg_required_else_help = true)]
+#[command(override_usage = "thermos [OPTIONS] FILE [ARGS]...
+       thermos [OPTIONS] -e CODE [ARGS]...
+       thermos compare FILE    time cold, warm and hot loads
+       thermos inspect FILE    show what an image, or a script's cache entry, holds
+       thermos cache COMMAND   show and tidy the cache folder")]
+#[command(after_help = "Environment:
+  THERMOS_CACHE           background (default), sync, read-only or off
+  THERMOS_CACHE_DIR       the cache folder; ~/.cache/thermos by default
+  THERMOS_CACHE_MAX_AGE   72h by default; also like 90s, 30d or never
+  THERMOS_CACHE_MAX_SIZE  1GiB by default
+  THERMOS_REPORT          a file that gets the load report when the program ends
 
-Example:
-  thermos cli.js its own arguments"
-)]
+Examples:
+  thermos node_modules/.bin/eslint src    cold, then warm, and hot from the third run
+  thermos cli.thc its arguments           run an image that thermosc has built
+  thermos --trace-cache cli.js            see why a load is not hot
+  thermos --print-bytecode --print-filter add main.js")]
 pub struct Arguments {
     /// Run CODE, which is never cached
     #[arg(short, long, value_name = "CODE", allow_hyphen_values = true)]
@@ -50,10 +55,10 @@ pub struct Arguments {
     #[arg(long)]
     module: bool,
     /// Run F as a classic script first
-    #[arg(long, value_name = "F")]
+    #[arg(long, value_name = "F", help_heading = "Testing the engine")]
     include: Vec<PathBuf>,
     /// Define `print` and `$262`, and ignore unhandled rejections
-    #[arg(long)]
+    #[arg(long, help_heading = "Testing the engine")]
     expose_test262: bool,
     /// Make stack traces follow source maps
     #[arg(long)]
@@ -64,53 +69,57 @@ pub struct Arguments {
     /// Limit the heap
     #[arg(long, value_name = "SIZE", default_value = "4GiB", value_parser = |text: &str| parse_size(text).ok_or("write it like 512MiB or 2GiB"))]
     max_heap: u64,
+    /// Print a completion script
+    #[arg(long, value_name = "SHELL", exclusive = true)]
+    pub completions: Option<clap_complete::Shell>,
     /// Use no tier above this, cached or not
-    #[arg(long, value_name = "TIER", default_value = "optimized")]
+    #[arg(long, value_name = "TIER", default_value = "optimized", help_heading = "Testing the engine")]
     max_tier: MaxTier,
-    /// Make rare events constant
-    #[arg(long, value_name = "MODES", value_delimiter = ',')]
+    /// Collect very often, compile at once, or make guards fail
+    #[arg(long, value_name = "MODES", value_delimiter = ',', help_heading = "Testing the engine")]
     stress: Vec<StressMode>,
     /// Show the tokens of each file
-    #[arg(long)]
+    #[arg(long, help_heading = "Showing a stage, on standard output")]
     print_tokens: bool,
     /// Show the syntax tree of each file
-    #[arg(long)]
+    #[arg(long, help_heading = "Showing a stage, on standard output")]
     print_ast: bool,
     /// Show the scopes of each file, and where each variable lives
-    #[arg(long)]
+    #[arg(long, help_heading = "Showing a stage, on standard output")]
     print_scopes: bool,
     /// Show each function's bytecode when it is first interpreted
-    #[arg(long)]
+    #[arg(long, help_heading = "Showing a stage, on standard output")]
     print_bytecode: bool,
     /// Show the optimizer's IR and the machine code
-    #[arg(long)]
+    #[arg(long, help_heading = "Showing a stage, on standard output")]
     print_opt_code: bool,
     /// Show only functions of this name
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", help_heading = "Showing a stage, on standard output")]
     print_filter: Option<String>,
     /// Let `%DebugPrint(x)` show an object's shape, slots and elements
-    #[arg(long)]
+    #[arg(long, help_heading = "Showing a stage, on standard output")]
     allow_natives_syntax: bool,
     /// Say what the cache does, and why
-    #[arg(long)]
+    #[arg(long, help_heading = "Tracing, on standard error")]
     trace_cache: bool,
     /// Say what is compiled, and why
-    #[arg(long)]
+    #[arg(long, help_heading = "Tracing, on standard error")]
     trace_opt: bool,
     /// Say where machine code hands over to the interpreter
-    #[arg(long)]
+    #[arg(long, help_heading = "Tracing, on standard error")]
     trace_deopt: bool,
     /// Say when a property access sees a new shape
-    #[arg(long)]
+    #[arg(long, help_heading = "Tracing, on standard error")]
     trace_ic: bool,
     /// Say what each collection frees
-    #[arg(long)]
+    #[arg(long, help_heading = "Tracing, on standard error")]
     trace_gc: bool,
     /// Name machine code for `perf`, in /tmp/perf-PID.map
-    #[arg(long)]
+    #[arg(long, help_heading = "Testing the engine")]
     perf_map: bool,
     /// A script or an image, and the program's own arguments
-    #[arg(value_name = "FILE [ARGS]", trailing_var_arg = true, required_unless_present_any = ["eval", "print"])]
+    #[arg(value_name = "FILE", trailing_var_arg = true, value_hint = clap::ValueHint::FilePath)]
+    #[arg(required_unless_present_any = ["eval", "print", "completions"])]
     program: Vec<OsString>,
 }
 

@@ -2,13 +2,14 @@
 
 mod arguments;
 mod cache;
+mod columns;
 mod compare;
 mod inspect;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use thermos_loader::{Input, Run, Settings};
 
 const USAGE_ERROR: u8 = 2;
@@ -21,7 +22,7 @@ fn main() -> ExitCode {
     };
     let mut words = std::env::args_os().skip(1);
     let text = |word: OsString| word.to_string_lossy().into_owned();
-    if let Some(program) = thermos::executable::own_image() {
+    if let Some(program) = thermos::commands::executable::own_image() {
         let run = |program| thermos_loader::run(Run::new(Input::Image(program), words.map(text).collect(), settings));
         return fail(&program.map_or_else(|error| error, run), 1);
     }
@@ -35,9 +36,19 @@ fn main() -> ExitCode {
         Some(file) if !file.as_encoded_bytes().starts_with(b"-") => {
             Run::new(Input::File(file.into(), None), words.map(text).collect(), settings)
         }
-        _ => arguments::Arguments::parse().into_run(settings),
+        _ => match arguments::Arguments::parse() {
+            arguments::Arguments { completions: Some(shell), .. } => return print_completions(shell),
+            arguments => arguments.into_run(settings),
+        },
     };
     fail(&thermos_loader::run(run), 1)
+}
+
+fn print_completions(shell: clap_complete::Shell) -> ExitCode {
+    let commands = [compare::Arguments::command(), inspect::Arguments::command(), cache::Command::command()];
+    let all = arguments::Arguments::command().subcommands(commands).disable_help_subcommand(true);
+    thermos::commands::print_completions(shell, all);
+    ExitCode::SUCCESS
 }
 
 fn fail(error: &str, code: u8) -> ExitCode {

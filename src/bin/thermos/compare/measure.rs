@@ -1,21 +1,23 @@
-//! Prepares each load, and times the processes.
+//! Prepares each load, and times the processes in turns.
 
 use std::ffi::OsString;
-use std::io::Write;
-use std::io::{self, IsTerminal, Read};
+use std::fs;
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::process::{Command, ExitStatus, Stdio};
 
+use serde_json::Value;
+use thermos::commands::progress_bar;
 use thermos_loader::Load;
 
-pub const PHASES: [&str; 6] = ["validate", "parse", "bytecode", "jit", "gc", "execute"];
+use super::process::{Failure, Sample, catch_interruptions, sample};
 
-static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+pub const PHASES: [&str; 6] = ["validate", "parse", "bytecode", "jit", "gc", "execute"];
+const LOADS: [Load; 3] = [Load::Cold, Load::Warm, Load::Hot];
+/// Writing a report takes time, so the phases come from this many runs that are not timed.
+const REPORTED_RUNS: u32 = 3;
 
 pub struct LoadDetails {
-    pub phases: Vec<(&'static str, f64)>,
+    pub phases: [f64; PHASES.len()],
     pub entry_bytes: u64,
     /// How much longer the run that left the entry took for it.
     pub build_ms: f64,
@@ -23,130 +25,124 @@ pub struct LoadDetails {
 
 pub struct Column {
     pub name: String,
-    /// Ascending.
+    /// In the order of the runs.
     pub ms: Vec<f64>,
     pub peak_bytes: u64,
-    /// Standard output and exit status were always those of the cold load.
+    /// Standard output and exit status were always those of the first cold run.
     pub same_output: bool,
     pub load: Option<LoadDetails>,
 }
 
+pub struct Comparison {
+    /// The three loads, and then the peers.
+    pub columns: Vec<Column>,
+    /// Of the first cold run.
+    pub status: ExitStatus,
+    pub stderr: String,
+}
+
+fn median(values: &[f64]) -> f64 {
+    let mut values = values.to_vec();
+    values.sort_by(f64::total_cmp);
+    (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0
+}
+
 impl Column {
     pub fn median(&self) -> f64 {
-        (self.ms[(self.ms.len() - 1) / 2] + self.ms[self.ms.len() / 2]) / 2.0
+        median(&self.ms)
+    }
+
+    pub fn range(&self) -> (f64, f64) {
+        self.ms.iter().fold((f64::INFINITY, 0.0), |(least, most), &ms| (ms.min(least), ms.max(most)))
     }
 }
 
-struct Sample {
-    output: (Vec<u8>, i32),
-    ms: f64,
-    peak_bytes: u64,
-}
-
-fn sample(command: &mut Command) -> Result<Sample, String> {
-    let explain =
-        |command: &Command, error: io::Error| format!("cannot run {}: {error}", command.get_program().display());
-    let (started, mut output) = (Instant::now(), Vec::new());
-    let mut child = command
-        .stdin(Stdio::null())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()
-        .map_err(|error| explain(command, error))?;
-    child.stdout.take().expect("it is piped").read_to_end(&mut output).map_err(|error| explain(command, error))?;
-    let mut status = 0;
-    // SAFETY: zeroes are a valid `rusage`, and the process is our child. Only this call gives its peak memory.
-    let usage = unsafe {
-        let mut usage = std::mem::zeroed::<libc::rusage>();
-        libc::wait4(child.id() as i32, &raw mut status, 0, &raw mut usage);
-        usage
-    };
-    Ok(Sample {
-        output: (output, status),
-        ms: started.elapsed().as_secs_f64() * 1e3,
-        peak_bytes: usage.ru_maxrss as u64 * 1024,
-    })
-}
-
-/// A command for the load that follows `load as usize` earlier runs, and what a run of it reports.
-fn prepare(load: Load, program: &[OsString], folder: &Path) -> Result<(Command, LoadDetails), String> {
-    let (cache, report) = (folder.join(load.name()), folder.join("report"));
+fn thermos(program: &[OsString], cache: &Path, mode: &str) -> Result<Command, String> {
     let mut command = Command::new(std::env::current_exe().map_err(|error| error.to_string())?);
-    command
-        .arg("--")
-        .args(program)
-        .env("THERMOS_CACHE_DIR", &cache)
-        .env("THERMOS_REPORT", &report)
-        .env_remove("THERMOS_CACHE_MAX_AGE");
-    let mut build_ms = 0.0;
-    for _ in 0..load as usize {
-        let plain = sample(command.env("THERMOS_CACHE", "read-only"))?.ms;
-        build_ms = (sample(command.env("THERMOS_CACHE", "sync"))?.ms - plain).max(0.0);
+    command.arg("--").args(program).env("THERMOS_CACHE_DIR", cache).env("THERMOS_CACHE", mode).stderr(Stdio::null());
+    for variable in ["THERMOS_CACHE_MAX_AGE", "THERMOS_CACHE_MAX_SIZE", "THERMOS_REPORT"] {
+        command.env_remove(variable);
     }
-    sample(command.env("THERMOS_CACHE", "read-only"))?;
-    let report: serde_json::Value =
-        std::fs::read(&report).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
-    if report["load"] != load.name() && !IS_INTERRUPTED.load(Ordering::Relaxed) {
-        return Err(format!(
-            "{} does not load {}; run it by itself with --trace-cache to see why",
-            program[0].display(),
-            load.name()
-        ));
-    }
-    command.env_remove("THERMOS_REPORT");
-    let entry_bytes = std::fs::read_dir(&cache)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter_map(|file| file.metadata().ok())
-        .map(|file| file.len())
-        .sum();
-    let phases = PHASES.map(|phase| (phase, report["phases_ms"][phase].as_f64().unwrap_or(0.0))).into();
-    Ok((command, LoadDetails { phases, entry_bytes, build_ms }))
+    Ok(command)
 }
 
-extern "C" fn note_interrupt(_: i32) {
-    IS_INTERRUPTED.store(true, Ordering::Relaxed);
-}
-
-/// Shows what comes next, and says whether to go on.
-fn progress(step: &str) -> bool {
-    if io::stderr().is_terminal() {
-        _ = write!(std::io::stderr(), "\r\x1b[K{step}");
+/// Runs a load that the cache is ready for, and gives its usual time and the time in each phase.
+fn observe(load: Load, program: &[OsString], cache: &Path, runs: u32) -> Result<(f64, [f64; PHASES.len()]), Failure> {
+    let (path, mut times, mut reports) = (cache.with_extension("json"), Vec::new(), Vec::<Value>::new());
+    for _ in 0..runs.min(REPORTED_RUNS) {
+        times.push(sample(thermos(program, cache, "read-only")?.env("THERMOS_REPORT", &path))?.ms);
+        reports.push(fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default());
     }
-    !IS_INTERRUPTED.load(Ordering::Relaxed)
+    if reports.iter().any(|report| report["load"] != load.name()) {
+        let (name, load) = (program[0].display(), load.name());
+        return Err(format!("{name} does not load {load}; run it by itself with --trace-cache to see why").into());
+    }
+    let phase =
+        |phase| median(&Vec::from_iter(reports.iter().map(|it| it["phases_ms"][phase].as_f64().unwrap_or(0.0))));
+    Ok((median(&times), PHASES.map(phase)))
 }
 
-/// `None` if the user has interrupted it.
-pub fn measure(program: &[OsString], against: &[String], runs: u32) -> Result<Option<Vec<Column>>, String> {
-    // SAFETY: the handler only stores to an atomic. Stopping in the loop lets the folder be removed.
-    unsafe { libc::signal(libc::SIGINT, note_interrupt as *const () as usize) };
-    let folder = tempfile::tempdir().map_err(|error| format!("cannot make a folder: {error}"))?;
+/// Copies the entries to a new folder by linking them, and gives their size.
+fn keep_entries(from: &Path, to: &Path) -> std::io::Result<u64> {
+    std::os::unix::fs::DirBuilderExt::mode(&mut fs::DirBuilder::new(), 0o700).create(to)?;
+    let link =
+        |file: fs::DirEntry| fs::hard_link(file.path(), to.join(file.file_name())).and(Ok(file.metadata()?.len()));
+    fs::read_dir(from).into_iter().flatten().map(|file| link(file?)).sum()
+}
+
+/// `peers` are the words of commands, each with a name.
+pub fn measure(program: &[OsString], peers: &[(String, Vec<String>)], runs: u32) -> Result<Comparison, Failure> {
+    catch_interruptions();
+    let in_folder = |error: std::io::Error| format!("cannot use a temporary folder: {error}");
+    let folder = tempfile::tempdir().map_err(in_folder)?;
+    let (growing, errors) = (folder.path().join("growing"), folder.path().join("stderr"));
+    let bar = progress_bar((LOADS.len() + peers.len()) as u64 * (u64::from(runs) + 1));
     let column =
         |name: &str, load| Column { name: name.into(), ms: Vec::new(), peak_bytes: 0, same_output: true, load };
-    let mut columns = Vec::new();
-    for load in [Load::Cold, Load::Warm, Load::Hot]
-        .into_iter()
-        .take_while(|load| progress(&format!("Preparing the {} load", load.name())))
-    {
-        let (command, details) = prepare(load, program, folder.path())?;
-        columns.push((command, column(load.name(), Some(details))));
-    }
-    for peer in against {
-        let mut words = peer.split_whitespace();
-        let mut command = Command::new(words.next().ok_or("--against needs a command")?);
+
+    let mut timed_peers = Vec::new();
+    for (name, words) in peers {
+        bar.set_message(format!("Preparing {name}"));
+        let mut command = Command::new(&words[0]);
         // Once, so that it can fill its own caches.
-        sample(command.args(words).args(program))?;
-        columns.push((command, column(peer, None)));
+        sample(command.args(&words[1..]).args(program).stderr(Stdio::null()))?;
+        timed_peers.push((command, column(name, None)));
+        bar.inc(1);
     }
-    let mut expected = None;
-    for _ in (1..=runs).take_while(|round| progress(&format!("Round {round} of {runs}"))) {
-        for (command, column) in &mut columns {
-            let Sample { output, ms, peak_bytes } = sample(command)?;
-            column.same_output &= *expected.get_or_insert_with(|| output.clone()) == output;
-            column.ms.insert(column.ms.partition_point(|&shorter| shorter < ms), ms);
+    bar.set_message("Preparing the cold load");
+    let first = sample(thermos(program, &growing, "off")?.stderr(fs::File::create(&errors).map_err(in_folder)?))?;
+    let stderr = String::from_utf8_lossy(&fs::read(&errors).map_err(in_folder)?).into_owned();
+    let (mut timed, mut earlier_ms) = (Vec::new(), None);
+    for load in LOADS {
+        bar.set_message(format!("Preparing the {} load", load.name()));
+        let build_ms = match earlier_ms {
+            Some(plain_ms) => f64::max(sample(&mut thermos(program, &growing, "sync")?)?.ms - plain_ms, 0.0),
+            None => 0.0,
+        };
+        let cache = folder.path().join(load.name());
+        let entry_bytes = keep_entries(&growing, &cache).map_err(in_folder)?;
+        let (ms, phases) = observe(load, program, &cache, runs).map_err(|failure| match failure {
+            // A program that cannot be loaded has said why.
+            Failure::Error(error) if !first.status.success() => format!("{error}\n\n{}", stderr.trim_end()).into(),
+            failure => failure,
+        })?;
+        earlier_ms = Some(ms);
+        let details = LoadDetails { phases, entry_bytes, build_ms };
+        timed.push((thermos(program, &cache, "read-only")?, column(load.name(), Some(details))));
+        bar.inc(1);
+    }
+    timed.extend(timed_peers);
+
+    bar.reset_eta();
+    for round in 1..=runs {
+        bar.set_message(format!("Round {round} of {runs}"));
+        for (command, column) in &mut timed {
+            let Sample { stdout, status, ms, peak_bytes } = sample(command)?;
+            column.same_output &= (&stdout, status) == (&first.stdout, first.status);
+            column.ms.push(ms);
             column.peak_bytes = column.peak_bytes.max(peak_bytes);
+            bar.inc(1);
         }
     }
-    Ok(progress("").then(|| columns.into_iter().map(|(_, column)| column).collect()))
+    Ok(Comparison { columns: timed.into_iter().map(|(_, column)| column).collect(), status: first.status, stderr })
 }

@@ -22,15 +22,30 @@ pub fn own_image() -> Option<Result<Rc<Program>, String>> {
     })
 }
 
+fn find_slot(executable: &[u8]) -> Option<usize> {
+    memchr::memmem::find(executable, SLOT[..2].as_flattened())
+        .map(|mark| mark + 16)
+        .filter(|slot| slot + 16 <= executable.len())
+}
+
+/// Where the image is, if these are the bytes of an executable that holds one.
+pub fn image_in(executable: &[u8]) -> Option<std::ops::Range<u64>> {
+    let (numbers, _) = executable[find_slot(executable)?..].as_chunks();
+    let [start, end] = [numbers[0], numbers[1]].map(u64::from_le_bytes);
+    (start < end).then_some(start..end)
+}
+
 /// A copy of the `thermos` that is installed beside this command, with `image` in it.
 pub fn pack(image: &[u8]) -> Result<Vec<u8>, String> {
     let path = std::env::current_exe().map_err(|error| error.to_string())?.with_file_name("thermos");
-    let mut bytes = std::fs::read(&path).map_err(|error| format!("--exe needs {}: {error}", path.display()))?;
-    let slot = memchr::memmem::find(&bytes, SLOT.as_flattened())
-        .ok_or_else(|| format!("{} is not the Thermos loader", path.display()))?;
-    let start = bytes.len().next_multiple_of(PAGE);
+    let failed = |problem: &dyn std::fmt::Display| {
+        format!("--exe copies {}: {problem}; install both commands together", path.display())
+    };
+    let mut bytes = std::fs::read(&path).map_err(|error| failed(&error))?;
+    let slot = find_slot(&bytes).filter(|_| memchr::memmem::find(&bytes, &thermos_compiler::engine()).is_some());
+    let (slot, start) = (slot.ok_or_else(|| failed(&"it is not of this build"))?, bytes.len().next_multiple_of(PAGE));
     let range = [start, start + image.len()].map(|offset| (offset as u64).to_le_bytes());
-    bytes[slot + 16..slot + 32].copy_from_slice(range.as_flattened());
+    bytes[slot..slot + 16].copy_from_slice(range.as_flattened());
     bytes.resize(start, 0);
     bytes.extend(image);
     Ok(bytes)

@@ -1,0 +1,3 @@
+import { initials } from "./initials.mjs";
+
+for (const name of process.argv.slice(2)) console.log(`${name}: ${initials(name)}`);
