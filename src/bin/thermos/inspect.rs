@@ -24,7 +24,7 @@ const SHOWN: usize = 15;
   thermos inspect cli.thc
   thermos inspect cli.js --all | less")]
 pub struct Arguments {
-    /// An image, an executable from `thermosc --exe`, or a script that has run
+    /// An image, an executable that `thermosc` has built, or a script that has run
     file: PathBuf,
     /// List every module and function
     #[arg(long)]
