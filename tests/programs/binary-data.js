@@ -32,3 +32,10 @@ show('view', bytes.toHex(), view.getInt16(1), view.getUint16(1, true), view.getF
 show('base64', bytes.toBase64(), Uint8Array.fromBase64(' AQ I= '), JSON.stringify(new Uint8Array(4).setFromBase64('AQIDBAUG')));
 attempt('bad base64', () => Uint8Array.fromBase64('AQJ=', { lastChunkHandling: 'strict' }));
 show('atomics', Atomics.add(bytes, 0, 255), Atomics.compareExchange(bytes, 0, 256, 9), bytes[0]);
+
+// Searching, reversing and converting work on the bytes.
+for (const Type of [Int8Array, Uint8ClampedArray, Uint16Array, Int32Array, Float32Array, Float64Array]) {
+  const array = Type.of(3, -0, -1, 1.5, NaN, 3, 255), sought = [3, 0, -0, -1, 1.5, NaN, 255, 259, "3", undefined];
+  console.log(sought.map((value) => [array.indexOf(value), array.lastIndexOf(value, -2), +array.includes(value, 1)].join("")).join());
+  console.log(new Int16Array(array.toReversed()).join(), new Float64Array(new Type(130).fill(7, 120)).lastIndexOf(0), Math.max.apply(0, array));
+}

@@ -31,3 +31,9 @@ console.log([2047, 2048, 2049, 4096, 4097, 20001].map((length) => {
   const digits = Array.from({ length }, (_, index) => (index * index + 1) % 10).join("");
   return `${BigInt(`-000${digits}`)}` === `-${digits}` && BigInt(`1${"0".repeat(length)}`) === 10n ** BigInt(length);
 }).join());
+
+const awkward = [1.005, 2.5, 0.125, 1.45, 999.96, 0.1, 5e-324, 1e21, 0, -1.25e-7];
+for (const digits of [1, 2, 3, 4, 15, 17, 21]) console.log(awkward.map((number) => number.toPrecision(digits)).join());
+console.log([-0.5, 7.9, 1e-7, 1e21, -1e20].map((number) => parseInt(number)));
+const bigs = [-(2n ** 70n), -(2n ** 64n) - 1n, -1n, 0n, 1n, 2n ** 64n, 2n ** 127n - 1n];
+console.log(bigs.map((a) => bigs.map((b) => Number(a < b) + 2 * Number(a <= b)).join("")).join(), bigs.map((big) => ++big), bigs.map(Number));

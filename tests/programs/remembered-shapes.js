@@ -56,3 +56,21 @@ console.log(JSON.stringify([[0, ...values], [...values], Array.from(pairs), Arra
 console.log(Object.keys(Object.assign([1, , 3], { z: 1 })), Object.keys({ z: 1, 2: 1, 0: 1 }), Symbol.for("s") === Symbol.for("s" + ""));
 console.log(["a/b", "[/]/", "\\\\/", "\\/", "\\[/", "ł\n\\\n"].map((source) => new RegExp(source).source).join(" "));
 console.log(JSON.stringify(["é", "e\u0301\ud800ﬁ", "ł"].map((text) => text.normalize() + text.normalize("NFKD"))));
+
+// What `for`-`in` lists follows each change to the chain, also in the middle of a loop.
+function listed(object, visit = () => {}) {
+  const keys = [];
+  for (const key in object) visit(keys.push(key));
+  return keys.join("");
+}
+const top = { a: 1, b: 1, c: 1 }, middle = Object.create(top, { b: { value: 1 }, d: { enumerable: true } });
+const heirs = [{ c: 1, e: 1 }, [1, , 1], () => {}, { ...lookup, a: 1 }].map((heir) => Object.setPrototypeOf(heir, middle));
+for (const change of [() => {}, () => (top.length = top.name = 1), () => delete top.c, () => (top[1] = 1)]) {
+  change();
+  console.log(heirs.map((heir) => listed(heir).slice(-14)).join());
+}
+console.log(listed(heirs[0], () => delete top.a), listed(heirs[1], () => delete heirs[1][2]));
+
+class Secretive { #hidden = 1; shown = this.#hidden; [Symbol.iterator] = 2; last = 3; }
+console.log([1, 2, 3].map(() => [{ ...new Secretive() }, Object.assign({}, new Secretive())]).flat().map(Reflect.ownKeys));
+console.log(Object.keys(Object.assign({}, lookup)).length, [...[1, , 3]], [1, , 3].toReversed(), [, 2].with(1, 0), [, 2].toSpliced(1, 0, 5));

@@ -2,9 +2,23 @@
 //!
 //! <https://tc39.es/ecma262/#sec-function-objects>
 
-use thermos_vm::{FunctionFlags, ShapeFlags};
+use smallvec::SmallVec;
+use thermos_vm::{External, FunctionFlags, Marker, ShapeFlags};
 
 use crate::support::*;
+
+/// So many are copied to the stack, where the collector sees them.
+const FEW_ARGUMENTS: usize = 8;
+
+/// The last function that was asked for its text. Tests for plain objects ask `Object` again and again.
+#[derive(Default)]
+struct LastText(Option<(Closure, JsString)>);
+
+impl External for LastText {
+    fn sweep(&mut self, _: &Marker) {
+        self.0 = None;
+    }
+}
 
 pub fn build(vm: &mut Vm) -> Object {
     let (class, prototype) = vm.define_class(Intrinsic::Function, None, "Function", 1, |vm, _, args| {
@@ -79,10 +93,12 @@ pub fn argument_list(vm: &mut Vm, array_like: Value) -> JsResult<List> {
 #[inline]
 pub fn call_with_array_like(vm: &mut Vm, function: Closure, this: Value, array_like: Value) -> JsResult {
     // A function in JavaScript copies its arguments before it can change the array.
-    if !function.is_native()
-        && let Some(elements) = vm.packed_elements(array_like)
-    {
-        return vm.call(function, this, elements);
+    match vm.packed_elements(array_like) {
+        Some(elements) if !function.is_native() => return vm.call(function, this, elements),
+        Some(elements) if elements.len() <= FEW_ARGUMENTS => {
+            return vm.call(function, this, &SmallVec::<[Value; FEW_ARGUMENTS]>::from_slice(elements));
+        }
+        _ => {}
     }
     let arguments = argument_list(vm, array_like)?;
     vm.call(function, this, &arguments)
@@ -111,6 +127,11 @@ fn bind(vm: &mut Vm, this: Value, args: Args) -> JsResult {
 fn to_string(vm: &mut Vm, this: Value, _: Args) -> JsResult {
     let message = "Function.prototype.toString requires that 'this' be a Function";
     let function = this.as_callable().ok_or_else(|| vm.type_error(message))?;
+    if let Some((_, text)) = vm.state::<LastText>().0.filter(|last| last.0 == function) {
+        return Ok(text.into());
+    }
     let text = vm.function_text(function);
-    Ok(vm.new_string(&text).into())
+    let text = vm.new_string(&text);
+    vm.state::<LastText>().0 = Some((function, text));
+    Ok(text.into())
 }

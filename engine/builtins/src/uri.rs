@@ -37,6 +37,11 @@ fn push_hex(out: &mut StringBuilder, prefix: &str, bytes: &[u8]) {
     }
 }
 
+/// It may also say so of a wide text that has none.
+fn has_escape(text: Text) -> bool {
+    memchr::memchr(b'%', text.bytes()).is_some()
+}
+
 /// The number that `digits` hexadecimal digits spell after `prefix`, if that is what the text has at `at`.
 fn read_hex(text: Text, at: usize, prefix: &[u8], digits: usize) -> Option<u16> {
     prefix.iter().enumerate().all(|(index, &byte)| text.get(at + index) == Some(byte.into())).then_some(())?;
@@ -83,6 +88,9 @@ fn read_character(text: Text, at: usize) -> Option<char> {
 /// <https://tc39.es/ecma262/#sec-decode>
 fn decode(vm: &mut Vm, value: Value, kept: &[u8]) -> JsResult {
     let string = vm.to_string(value)?;
+    if !has_escape(vm.text(string)) {
+        return Ok(string.into());
+    }
     let (text, mut out, mut at) = (vm.text(string), StringBuilder::with_capacity(string.len()), 0);
     while let Some(unit) = text.get(at) {
         let escaped = (unit == b'%'.into()).then(|| read_character(text, at).ok_or_else(|| malformed(vm)));
@@ -118,10 +126,14 @@ fn escape(vm: &mut Vm, value: Value) -> JsResult {
 /// <https://tc39.es/ecma262/#sec-unescape-string>
 fn unescape(vm: &mut Vm, value: Value) -> JsResult {
     let string = vm.to_string(value)?;
+    if !has_escape(vm.text(string)) {
+        return Ok(string.into());
+    }
     let (text, mut out, mut at) = (vm.text(string), StringBuilder::with_capacity(string.len()), 0);
     while let Some(unit) = text.get(at) {
         let escaped = |prefix: &[u8], digits: usize| Some((read_hex(text, at, prefix, digits)?, prefix.len() + digits));
-        let (unit, length) = escaped(b"%u", 4).or_else(|| escaped(b"%", 2)).unwrap_or((unit, 1));
+        let escaped = (unit == b'%'.into()).then(|| escaped(b"%u", 4).or_else(|| escaped(b"%", 2)));
+        let (unit, length) = escaped.flatten().unwrap_or((unit, 1));
         out.push(unit);
         at += length;
     }

@@ -1,10 +1,13 @@
 //! BigInts between the heap and `num-bigint`, which does the arithmetic.
 
+use std::cmp::Ordering;
+
 use num_bigint::{BigInt as Big, BigUint, Sign};
 use num_traits::{Pow, Signed, ToPrimitive, Zero};
-use thermos_heap::{BigInt, Value};
+use rustc_hash::FxHashMap;
+use thermos_heap::{BigInt, JsString, Marker, Value};
 
-use crate::{Arithmetic, Hint, JsResult, Text, Throw, Vm};
+use crate::{Arithmetic, External, Hint, JsResult, Text, Throw, Vm};
 
 /// V8's limit.
 pub const MAX_BITS: u64 = 1 << 30;
@@ -89,7 +92,32 @@ pub fn string_to_bigint(text: Text) -> Option<Big> {
     if text.is_empty() { Some(Big::ZERO) } else { parse_bigint(&text.to_string()) }
 }
 
+/// The literals that have been evaluated since the last collection, by the strings that spell them.
+#[derive(Default)]
+struct Literals(FxHashMap<Value, BigInt>);
+
+impl External for Literals {
+    fn sweep(&mut self, _: &Marker) {
+        self.0.clear();
+    }
+}
+
+pub(crate) fn order_bigints(a: BigInt, b: BigInt) -> Ordering {
+    let (first, second) = (a.digits().iter().rev(), b.digits().iter().rev());
+    let by_magnitude = first.len().cmp(&second.len()).then_with(|| first.cmp(second));
+    b.is_negative().cmp(&a.is_negative()).then(if a.is_negative() { by_magnitude.reverse() } else { by_magnitude })
+}
+
 impl Vm {
+    pub(crate) fn bigint_literal(&mut self, digits: JsString) -> BigInt {
+        self.state::<Literals>().0.get(&digits.into()).copied().unwrap_or_else(|| {
+            let big = string_to_bigint(self.text(digits)).expect("the front end has checked the digits");
+            let bigint = self.new_bigint(&big);
+            self.state::<Literals>().0.insert(digits.into(), bigint);
+            bigint
+        })
+    }
+
     pub fn new_bigint(&mut self, big: &Big) -> BigInt {
         self.bigint_from_digits(big.is_negative(), big.iter_u64_digits())
     }

@@ -6,16 +6,13 @@ use thermos_heap::Value;
 use crate::{Activation, Throw, Vm};
 
 impl Vm {
-    /// What `describe` makes of the source around a position.
-    pub fn describe_source<R>(&mut self, at: Activation, describe: impl FnOnce(&str, u32) -> R) -> Option<R> {
-        let Activation::Script { function, position } = at else { return None };
+    /// What `describe` makes of the source around the running instruction.
+    fn describe_here<R>(&mut self, describe: impl FnOnce(&str, u32) -> R) -> Option<R> {
+        let Activation::Script { function, position } = self.stack_frames(1, None).first()?.activation else {
+            return None;
+        };
         let (source, around) = (self.source_of(function).clone(), position.saturating_sub(1024)..position + 1024);
         Some(self.with_text(&source, around, |start, text| describe(text, position - start.offset)))
-    }
-
-    fn describe_here<R>(&mut self, describe: impl FnOnce(&str, u32) -> R) -> Option<R> {
-        let innermost = self.stack_frames(1, None).first()?.activation;
-        self.describe_source(innermost, describe)
     }
 
     /// The error for calling or constructing what cannot be.

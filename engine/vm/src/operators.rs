@@ -7,7 +7,7 @@ use num_traits::FromPrimitive;
 use thermos_bytecode::{Relation, Test};
 use thermos_heap::{Kind, Value};
 
-use crate::bigint::{load_bigint, string_to_bigint};
+use crate::bigint::{load_bigint, order_bigints, small_bigint, string_to_bigint};
 use crate::{Hint, JsResult, Vm, wrap_to_i32};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -108,6 +108,9 @@ fn order_bigint_and_number(big: &Big, number: f64) -> Option<Ordering> {
 impl Vm {
     /// <https://tc39.es/ecma262/#sec-applystringornumericbinaryoperator>
     pub fn arithmetic(&mut self, operation: Arithmetic, mut a: Value, mut b: Value) -> JsResult {
+        if let Some((a, b)) = a.as_bigint().zip(b.as_bigint()) {
+            return self.bigint_arithmetic(operation, a, b);
+        }
         if operation == Arithmetic::Add {
             (a, b) = (self.to_primitive(a, Hint::Default)?, self.to_primitive(b, Hint::Default)?);
             if a.is_string() || b.is_string() {
@@ -137,6 +140,9 @@ impl Vm {
     }
 
     pub fn increment(&mut self, value: Value, by: i32) -> JsResult {
+        if let Some(sum) = value.as_bigint().and_then(small_bigint).and_then(|small| small.checked_add(by.into())) {
+            return Ok(self.new_small_bigint(sum).into());
+        }
         self.unary(value, |number| number + f64::from(by), |big| big + by)
     }
 
@@ -164,21 +170,26 @@ impl Vm {
         if let (Some(a), Some(b)) = (a.as_string(), b.as_string()) {
             return Ok(Some(self.text(a).cmp(&self.text(b))));
         }
+        if let Some((a, b)) = a.as_bigint().zip(b.as_bigint()) {
+            return Ok(Some(order_bigints(a, b)));
+        }
         let Some(big) = a.as_bigint().map(load_bigint) else {
             if b.as_bigint().is_some() {
                 return Ok(self.order_primitives(b, a)?.map(Ordering::reverse));
             }
             return Ok(self.to_number(a)?.partial_cmp(&self.to_number(b)?));
         };
-        Ok(match (b.as_bigint(), b.as_string()) {
-            (Some(other), _) => Some(big.cmp(&load_bigint(other))),
-            (_, Some(string)) => string_to_bigint(self.text(string)).map(|other| big.cmp(&other)),
-            _ => order_bigint_and_number(&big, self.to_number(b)?),
+        Ok(match b.as_string() {
+            Some(string) => string_to_bigint(self.text(string)).map(|other| big.cmp(&other)),
+            None => order_bigint_and_number(&big, self.to_number(b)?),
         })
     }
 
     /// <https://tc39.es/ecma262/#sec-islooselyequal>
     pub fn loose_equals(&mut self, a: Value, b: Value) -> JsResult<bool> {
+        if let Some((a, b)) = a.as_string().zip(b.as_string()) {
+            return Ok(self.strings_equal(a, b));
+        }
         if a == b || a.is_number() && b.is_number() {
             return Ok(self.strict_equals(a, b));
         }
@@ -192,7 +203,7 @@ impl Vm {
             let (a, b) = (self.to_primitive(a, Hint::Default)?, self.to_primitive(b, Hint::Default)?);
             return self.loose_equals(a, b);
         }
-        if a.as_symbol().is_some() || b.as_symbol().is_some() || a.is_string() && b.is_string() {
+        if a.as_symbol().is_some() || b.as_symbol().is_some() {
             return Ok(self.strict_equals(a, b));
         }
         Ok(self.order_primitives(a, b)? == Some(Ordering::Equal))

@@ -24,6 +24,13 @@ fn int_field(object: Object, field: usize) -> i32 {
     object.field(field).bits() as i32
 }
 
+#[inline(always)]
+fn widen<const SIZE: usize>(element: [u8; SIZE]) -> u64 {
+    let mut bytes = [0; 8];
+    bytes[..SIZE].copy_from_slice(&element);
+    u64::from_le_bytes(bytes)
+}
+
 /// An ArrayBuffer or a SharedArrayBuffer.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Buffer(Object);
@@ -264,6 +271,36 @@ impl View {
     #[inline]
     pub fn set(self, vm: &mut Vm, index: usize, value: Value) -> JsResult<()> {
         self.element_type().encode(vm, value).map(|bits| self.store(index, bits))
+    }
+
+    /// The first or the last index in `range` whose element equals the number. Not for the types of BigInts.
+    pub fn find_number(self, range: std::ops::Range<usize>, number: f64, last: bool) -> Option<usize> {
+        fn find<const SIZE: usize>(bytes: &[u8], bits: u64, mask: u64, last: bool) -> Option<usize> {
+            let mut elements = bytes.as_chunks::<SIZE>().0.iter();
+            let matches = |&element: &[u8; SIZE]| (widen(element) ^ bits) & mask == 0;
+            if last { elements.rposition(matches) } else { elements.position(matches) }
+        }
+        let (element, bits) = (self.element_type(), self.element_type().encode_number(number));
+        (element.decode_number(bits).as_number() == Some(number)).then_some(())?;
+        // Zero has two signs.
+        let mask = u64::MAX >> (64 - 8 * element.size()) >> u32::from(element.is_float() && number == 0.0);
+        let bytes = self.bytes().get(range.start << element.shift()..range.end << element.shift())?;
+        Some(range.start + [find::<1>, find::<2>, find::<4>, find::<8>][element.shift()](bytes, bits, mask, last)?)
+    }
+
+    /// Fills `values` with the elements from `start` on, which must exist. Not for the types of BigInts.
+    pub fn load_numbers(self, start: usize, values: &mut [Value]) {
+        fn load<const SIZE: usize>(bytes: &[u8], values: &mut [Value], element: ElementType) {
+            for (value, &bytes) in values.iter_mut().zip(bytes.as_chunks::<SIZE>().0) {
+                *value = element.decode_number(widen(bytes));
+            }
+        }
+        let element = self.element_type();
+        [load::<1>, load::<2>, load::<4>, load::<8>][element.shift()](
+            &self.bytes()[start << element.shift()..],
+            values,
+            element,
+        );
     }
 
     /// Stores `values` from `start` on for as long as they are numbers that fit, and says how many that was.

@@ -9,12 +9,15 @@ use crate::support::*;
 
 /// A copy of a plain array, with undefined for each hole.
 pub fn without_holes(vm: &mut Vm, array: Object) -> Object {
-    let elements = vm.live_elements(array);
-    let copy = vm.new_array(elements);
-    for (index, _) in elements.iter().enumerate().filter(|(_, value)| value.is_empty()) {
-        vm.set_dense_element(copy, index, Value::UNDEFINED);
-    }
+    let copy = vm.new_array(vm.live_elements(array));
+    vm.fill_holes(copy, 0);
     copy
+}
+
+/// The same, if the object is a dense array that still has this length.
+fn whole_copy(vm: &mut Vm, object: Object, length: u64) -> Option<Object> {
+    vm.readable_elements(object.into()).filter(|elements| elements.len() as u64 == length)?;
+    Some(without_holes(vm, object))
 }
 
 /// Copies the elements that are present in `range` to `start` and on.
@@ -142,12 +145,20 @@ pub fn tabulate(vm: &mut Vm, length: u64, mut element: impl FnMut(&mut Vm, u64) 
 
 pub fn to_reversed(vm: &mut Vm, this: Value, args: Args) -> JsResult {
     let (object, length) = Generic::open(vm, this, args)?;
+    if let Some(elements) = vm.readable_elements(this) {
+        let element = |index: usize| elements[elements.len() - 1 - index].present().unwrap_or(Value::UNDEFINED);
+        return Ok(vm.new_array_of(elements.len(), |_, index| element(index)).into());
+    }
     tabulate(vm, length, |vm, index| vm.get_index(object, length - 1 - index))
 }
 
 pub fn to_spliced(vm: &mut Vm, this: Value, args: Args) -> JsResult {
     let (object, length) = Generic::open(vm, this, args)?;
     let ((start, removed), items) = (super::mutate::splice_range(vm, args, length)?, args.from(2));
+    if let Some(copy) = whole_copy(vm, object, length) {
+        vm.splice_array(copy, start as usize, removed as usize, items);
+        return Ok(copy.into());
+    }
     let added = items.len() as u64;
     tabulate(vm, length - removed + added, |vm, index| match index.checked_sub(start) {
         None => vm.get_index(object, index),
@@ -162,6 +173,10 @@ pub fn with(vm: &mut Vm, this: Value, args: Args) -> JsResult {
     let replaced = super::search::absolute_index(relative, length);
     if !(0.0..length as f64).contains(&replaced) {
         return Err(range_error_with(vm, "Invalid index : {}", relative));
+    }
+    if let Some(copy) = whole_copy(vm, object, length) {
+        vm.set_dense_element(copy, replaced as usize, args.get(1));
+        return Ok(copy.into());
     }
     tabulate(
         vm,

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use thermos_vm::View;
+
 use super::access::{holes_are_absent, next_present};
 use super::visit::ArrayLike;
 use crate::support::*;
@@ -31,12 +33,20 @@ fn position<const LAST: bool>(
             Some(string) => {
                 scan::<LAST>(elements, |value| value.as_string().is_some_and(|other| vm.strings_equal(string, other)))
             }
-            None if sought.as_bigint().is_some() || sought.as_number() == Some(0.0) => {
-                scan::<LAST>(elements, |value| vm.same_value_zero(value, sought))
+            None if sought.as_bigint().is_some() => scan::<LAST>(elements, |value| vm.same_value(value, sought)),
+            None if sought.as_number() == Some(0.0) => {
+                scan::<LAST>(elements, |value| value == Value::int(0) || value == Value::NEGATIVE_ZERO)
             }
             None => scan::<LAST>(elements, |value| value == sought),
         };
         return Ok(found.map(|offset| rest.start + offset as u64));
+    }
+    if let Some(array) = View::typed_array(object).filter(|array| !array.element_type().is_bigint()) {
+        let range = rest.start as usize..array.length().min(rest.end as usize);
+        return Ok(sought
+            .as_number()
+            .and_then(|number| array.find_number(range, number, LAST))
+            .map(|index| index as u64));
     }
     while let Some((index, value)) = next_present::<LAST>(vm, object, &mut rest)? {
         if vm.same_value_zero(value, sought) && sought != Value::NAN {
@@ -74,7 +84,11 @@ pub fn last_index_of<A: ArrayLike>(vm: &mut Vm, this: Value, args: Args) -> JsRe
 pub fn includes<A: ArrayLike>(vm: &mut Vm, this: Value, args: Args) -> JsResult {
     let ((object, length), sought) = (A::open(vm, this, args)?, args.get(0));
     let start = if length == 0 { 0 } else { vm.to_relative_index(args.get(1), length, 0)? };
-    if holes_are_absent(vm, object) && !sought.is_undefined() && sought != Value::NAN {
+    let finds_nan = vm.readable_elements(object.into()).is_some();
+    if (holes_are_absent(vm, object) || object.kind() == Kind::TypedArray)
+        && !sought.is_undefined()
+        && (finds_nan || sought != Value::NAN)
+    {
         return Ok(position::<false>(vm, object, start..length, sought)?.is_some().into());
     }
     let mut rest = start..length;

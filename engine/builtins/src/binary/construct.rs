@@ -83,10 +83,14 @@ pub fn copy_converting(vm: &mut Vm, source: View, target: View, start: usize) ->
         original = vm.new_typed_array(from, None, source.length() as u64)?;
         original.write(0, source.bytes());
     }
-    (0..original.length()).try_for_each(|index| {
-        let value = original.get(vm, index);
-        target.set(vm, start + index, value)
-    })
+    // BigInts have one size, so these are numbers.
+    let mut batch = [Value::UNDEFINED; 64];
+    for index in (0..original.length()).step_by(batch.len()) {
+        let count = batch.len().min(original.length() - index);
+        original.load_numbers(index, &mut batch[..count]);
+        target.store_numbers(vm, start + index, &batch[..count]);
+    }
+    Ok(())
 }
 
 /// Copies the first `length` elements to `start` and on.

@@ -39,14 +39,14 @@ pub fn build(vm: &mut Vm) {
         .method("indexOf", 1, search::index_of::<Typed>)
         .method(names::JOIN, 1, join::join::<Typed>)
         .method("lastIndexOf", 1, search::last_index_of::<Typed>)
-        .method("reverse", 0, |vm, this, args| open(vm, this, args).map(|(array, _)| reverse(array)))
+        .method("reverse", 0, |vm, this, args| open(vm, this, args).map(|(array, _)| reverse(vm, array)))
         .method(names::SET, 1, set)
         .method("slice", 2, slice)
         .method("some", 1, visit::any::<Typed, true>)
         .method("sort", 1, sort_elements::<false>)
         .method("subarray", 2, subarray)
         .method("toReversed", 0, |vm, this, args| {
-            open(vm, this, args).and_then(|(array, _)| copy_of(vm, array)).map(reverse)
+            open(vm, this, args).and_then(|(array, _)| copy_of(vm, array)).map(|copy| reverse(vm, copy))
         })
         .method("toSorted", 1, sort_elements::<true>)
         .method("with", 2, with)
@@ -126,13 +126,11 @@ fn fill(vm: &mut Vm, this: Value, args: Args) -> JsResult {
     Ok(this)
 }
 
-fn reverse(array: View) -> Value {
-    for (lower, upper) in (0..array.length() / 2).zip((0..array.length()).rev()) {
-        if let Some((first, second)) = array.load(lower).zip(array.load(upper)) {
-            array.store(lower, second);
-            array.store(upper, first);
-        }
+fn reverse(vm: &mut Vm, array: View) -> Value {
+    fn reverse<const SIZE: usize>(bytes: &mut [u8]) {
+        bytes.as_chunks_mut::<SIZE>().0.reverse();
     }
+    [reverse::<1>, reverse::<2>, reverse::<4>, reverse::<8>][array.element_type().shift()](array.bytes_mut(vm));
     array.object().into()
 }
 

@@ -127,7 +127,7 @@ fn get_field(vm: &mut Vm, this: Value, field: usize, is_local: bool) -> JsResult
     Ok(if time.is_nan() {
         Value::NAN
     } else {
-        split(if is_local { zone::to_local(vm, time) } else { time })[field].into()
+        if is_local { zone::local_field(vm, time, field) } else { split(time)[field] }.into()
     })
 }
 

@@ -4,15 +4,16 @@ use jiff::Timestamp;
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 use thermos_vm::{External, Vm};
 
-use super::calendar::{DAYS_PER_CYCLE, MAX_TIME, MS_PER_DAY};
+use super::calendar::{DAYS_PER_CYCLE, MAX_TIME, MS_PER_DAY, split};
 
-struct LocalZone(TimeZone);
+/// With the last time that was split into local fields, since a program mostly asks for several.
+struct LocalZone(TimeZone, Option<(f64, [i64; 8])>);
 
 impl External for LocalZone {}
 
 impl Default for LocalZone {
     fn default() -> Self {
-        LocalZone(TimeZone::system())
+        LocalZone(TimeZone::system(), None)
     }
 }
 
@@ -21,7 +22,7 @@ pub fn reread_time_zone(vm: &mut Vm) {
     let named = std::env::var("TZ").ok().map(|name| {
         TimeZone::get(name.trim_start_matches(':')).or_else(|_| TimeZone::posix(&name)).unwrap_or(TimeZone::UTC)
     });
-    vm.state::<LocalZone>().0 = named.unwrap_or_else(TimeZone::system);
+    *vm.state() = LocalZone(named.unwrap_or_else(TimeZone::system), None);
 }
 
 /// The time, or one at the same place of a 400-year cycle that has the same rules and that `jiff` covers.
@@ -43,6 +44,14 @@ pub fn local_zone(vm: &mut Vm) -> &TimeZone {
 
 pub fn to_local(vm: &mut Vm, time: f64) -> f64 {
     time + offset_in(local_zone(vm), time)
+}
+
+/// [`split`] in local time.
+pub fn local_field(vm: &mut Vm, time: f64, field: usize) -> i64 {
+    match vm.state::<LocalZone>() {
+        LocalZone(_, Some((last, fields))) if *last == time => fields[field],
+        LocalZone(zone, last) => last.insert((time, split(time + offset_in(zone, time)))).1[field],
+    }
 }
 
 /// A local time that is skipped or repeated has the offset from before the change.

@@ -13,13 +13,22 @@ pub struct Frame(pub StackFrame);
 /// object, unless it is known to be one of a class.
 pub fn mark_methods(vm: &mut Vm, frames: &mut [StackFrame]) {
     for index in 1..frames.len() {
-        let Activation::Script { function, .. } = frames[index - 1].activation else { continue };
-        let name = vm.function_header(function).name;
-        let member = format!(".{}", vm.atom_text(name));
-        let callee = vm.describe_source(frames[index].activation, thermos_vm::frontend::describe_callee);
-        if name != names::EMPTY && callee.is_some_and(|callee| callee.ends_with(&member)) {
-            frames[index - 1].flags |= FrameFlags::METHOD;
+        let (Activation::Script { function, .. }, Activation::Script { function: caller, position }) =
+            (frames[index - 1].activation, frames[index].activation)
+        else {
+            continue;
+        };
+        let header = vm.function_header(function);
+        if header.name == names::EMPTY || header.name != header.trace_name || position == 0 {
+            continue;
         }
+        // A call is at the last name of its callee.
+        let (member, source) = (format!(".{}(", vm.atom_text(header.name)), vm.source_of(caller).clone());
+        let range = position - 1..position - 1 + member.len() as u32;
+        let is_member = |start: Place, text: &str| {
+            text.get((range.start - start.offset) as usize..).is_some_and(|rest| rest.starts_with(&member))
+        };
+        frames[index - 1].flags.set(FrameFlags::METHOD, vm.with_text(&source, range.clone(), is_member));
     }
 }
 

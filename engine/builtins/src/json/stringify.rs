@@ -86,11 +86,7 @@ fn allowed_keys(vm: &mut Vm, list: Object) -> JsResult<List> {
 /// The own enumerable keys that are not symbols.
 pub(super) fn enumerable_keys(vm: &mut Vm, object: Object) -> JsResult<List> {
     let array = key_array(vm, object.into(), Wanted::EnumerableStrings)?.as_object().expect("it is an array");
-    let mut keys = List::default();
-    for index in 0..vm.dense_elements(array).len() {
-        keys.push(vm, vm.dense_elements(array)[index]);
-    }
-    Ok(keys)
+    Ok(List::from_slice(vm, vm.live_elements(array)))
 }
 
 impl Writer {
@@ -217,7 +213,10 @@ impl Writer {
         };
         for &key in keys.iter() {
             let key = vm.to_key(key)?;
-            let value = vm.get(object, key)?;
+            let slot = (object.kind() == Kind::Object).then(|| vm.own_slot(object, key)).flatten();
+            let value = slot
+                .filter(|slot| slot.attributes == Attributes::DATA)
+                .map_or_else(|| vm.get(object, key), |slot| Ok(slot.value()))?;
             self.member(vm, level, start, key, value)?;
         }
         Ok(())

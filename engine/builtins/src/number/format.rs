@@ -24,29 +24,37 @@ pub fn increment_digits(digits: &mut String) {
 impl Decimal {
     /// With `count` digits, a half rounding away from zero; or with the fewest that identify the number.
     pub fn new(number: f64, count: Option<usize>) -> Decimal {
-        let parse = |text: String| {
-            let (mantissa, exponent) = text.split_once('e').expect("the format has an exponent");
+        let parse = |mut digits: String| {
+            let (mantissa, exponent) = digits.split_once('e').expect("the format has an exponent");
             let (sign, exponent) = (if number < 0.0 { "-" } else { "" }, exponent.parse().expect("it is a number"));
-            Decimal { sign, digits: mantissa.replace('.', ""), exponent }
+            digits.truncate(mantissa.len());
+            digits.retain(|digit| digit != '.');
+            Decimal { sign, digits, exponent }
         };
-        let with_digits = |count: usize| parse(format!("{:.*e}", count - 1, number.abs()));
-        let Some(count) = count else { return parse(format!("{:e}", number.abs())) };
-        // Rust rounds a half to even, which matters only if the next digit may be an exact five.
-        if !with_digits(count + 1).digits.ends_with('5') {
-            return with_digits(count);
+        let mut decimal = parse(format!("{:e}", number.abs()));
+        let Some(count) = count else { return decimal };
+        // The shortest digits round as the exact ones do, unless they end in a half or are too few to tell.
+        let is_in_doubt = match decimal.digits.get(count..) {
+            None | Some("") => count > f64::DIGITS as usize || number.is_subnormal(),
+            Some(dropped) => dropped == "5",
+        };
+        if is_in_doubt {
+            decimal = parse(format!("{:.*e}", EXACT_DIGITS - 1, number.abs()));
         }
-        let mut exact = with_digits(EXACT_DIGITS);
-        if exact.digits.split_off(count).as_str() >= "5" {
-            increment_digits(&mut exact.digits);
-            exact.exponent += i32::from(exact.digits.len() > count);
-            exact.digits.truncate(count);
+        let rounds_up = decimal.digits.get(count..).is_some_and(|dropped| dropped >= "5");
+        decimal.digits.truncate(count);
+        if rounds_up {
+            increment_digits(&mut decimal.digits);
+            decimal.exponent += i32::from(decimal.digits.len() > count);
+            decimal.digits.truncate(count);
         }
-        exact
+        decimal.digits.extend(std::iter::repeat_n('0', count - decimal.digits.len()));
+        decimal
     }
 
     fn with_point_after(&self, count: usize) -> String {
         let (whole, fraction) = self.digits.split_at(count);
-        format!("{}{whole}{}{fraction}", self.sign, if fraction.is_empty() { "" } else { "." })
+        [self.sign, whole, if fraction.is_empty() { "" } else { "." }, fraction].concat()
     }
 
     pub fn exponential(&self) -> String {

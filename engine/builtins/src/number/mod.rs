@@ -5,7 +5,7 @@
 pub mod format;
 mod parse;
 
-use thermos_vm::bigint::{bigint_to_f64, load_bigint};
+use thermos_vm::bigint::{bigint_to_f64, load_bigint, small_bigint};
 
 use crate::support::*;
 
@@ -62,7 +62,10 @@ fn test(args: Args, holds: impl Fn(f64) -> bool) -> JsResult {
 
 fn construct(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     let numeric = args.first().map_or(Ok(Value::int(0)), |&value| vm.to_numeric(value))?;
-    let number = numeric.as_bigint().map_or(numeric, |bigint| bigint_to_f64(&load_bigint(bigint)).into());
+    let number = numeric.as_bigint().map_or(numeric, |bigint| match small_bigint(bigint) {
+        Some(small) => (small as f64).into(),
+        None => bigint_to_f64(&load_bigint(bigint)).into(),
+    });
     wrap_if_new(vm, args, number, Kind::NumberObject, Intrinsic::NumberPrototype)
 }
 

@@ -26,8 +26,14 @@ fn digits_end(text: Text, start: usize, radix: u32) -> usize {
 
 /// <https://tc39.es/ecma262/#sec-parseint-string-radix>
 pub fn parse_int(vm: &mut Vm, _: Value, args: Args) -> JsResult {
-    if args.get(0).is_int() && (args.get(1).is_undefined() || args.get(1) == Value::int(10)) {
-        return Ok(args[0]);
+    if args.get(1).is_undefined() || args.get(1) == Value::int(10) {
+        if args.get(0).is_int() {
+            return Ok(args[0]);
+        }
+        // Such a number is written with no exponent.
+        if let Some(number) = args.get(0).as_number().filter(|number| (1e-6..1e21).contains(&number.abs())) {
+            return Ok(number.trunc().into());
+        }
     }
     let ((text, sign), radix) = (signed_text(vm, args)?, vm.to_uint32(args.get(1))?);
     let (start, radix) = match radix {

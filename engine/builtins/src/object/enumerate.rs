@@ -32,6 +32,9 @@ pub fn key_array(vm: &mut Vm, value: Value, wanted: Wanted) -> JsResult {
         let names = vm.enumerable_names(object);
         return Ok(vm.new_array(names.values()).into());
     }
+    if let Some(names) = (only_names && vm.dictionary(object).is_none()).then(|| vm.plain_names(object)).flatten() {
+        return Ok(vm.new_array(if wanted == Wanted::Symbols { &[] } else { names.values() }).into());
+    }
     let keys = vm.new_array_with_room(if wanted == Wanted::Symbols { 0 } else { estimate_count(vm, object) });
     if only_names {
         push_names(vm, object, wanted, keys);

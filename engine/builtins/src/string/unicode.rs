@@ -107,7 +107,10 @@ pub(super) fn normalize(vm: &mut Vm, this: Value, args: Args) -> JsResult {
 }
 
 fn has_lone_surrogate(text: Text) -> bool {
-    matches!(text, Text::Utf16(_)) && char::decode_utf16(text.units()).any(|character| character.is_err())
+    let Text::Utf16(units) = text else { return false };
+    // With no early exit, this first pass runs in vectors.
+    let has_surrogate = units.iter().fold(false, |any, unit| any | (unit & 0xf800 == 0xd800));
+    has_surrogate && char::decode_utf16(units.iter().copied()).any(|character| character.is_err())
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.iswellformed>

@@ -152,6 +152,18 @@ impl Vm {
         self.write_array_length(array, length as u32);
     }
 
+    /// Puts undefined in the holes of a [`Kind::Array`], from `start` on.
+    #[inline]
+    pub fn fill_holes(&mut self, array: Object, start: usize) {
+        let elements = &self.live_elements(array)[start..];
+        if elements.contains(&Value::EMPTY) {
+            let is_hole = |&index: &usize| self.dense_elements(array)[index].is_empty();
+            (start..start + elements.len())
+                .filter(is_hole)
+                .for_each(|index| self.set_dense_element(array, index, Value::UNDEFINED));
+        }
+    }
+
     /// Appends to a [`Kind::Array`].
     #[inline]
     pub fn push_element(&mut self, array: Object, value: Value) {

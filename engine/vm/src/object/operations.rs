@@ -283,6 +283,14 @@ impl Vm {
             return Err(self.stack_overflow());
         }
         let mut list = List::with_capacity(self, length as usize);
+        if let Some(array) = View::typed_array(object)
+            .filter(|array| !array.element_type().is_bigint() && array.length() as u64 >= length)
+        {
+            let mut numbers = vec![Value::UNDEFINED; length as usize];
+            array.load_numbers(0, &mut numbers);
+            list.extend(self, &numbers);
+            return Ok(list);
+        }
         for index in 0..length {
             let element = self.get_index(object, index)?;
             list.push(self, element);

@@ -6,6 +6,7 @@ use std::ops::ControlFlow;
 
 use thermos_heap::{Object, SymbolKind, Value};
 
+use crate::cache::Action;
 use crate::{
     Attributes, Descriptor, Intrinsic, JsResult, Key, List, Property, ShapeEntry, ShapeFlags, Slot, Vm, names,
 };
@@ -116,6 +117,11 @@ impl Vm {
     }
 
     pub fn ordinary_has_property(&mut self, object: Object, key: Key) -> JsResult<bool> {
+        match key {
+            Key::Name(name) if let Some(case) = self.get_case(object, name) => return Ok(case.action != Action::Absent),
+            Key::Index(index) if self.element_slot(object, index).is_some() => return Ok(true),
+            _ => {}
+        }
         match self.search_chain(object, key)? {
             ControlFlow::Break(exotic) => self.has_property(exotic, key),
             ControlFlow::Continue(found) => Ok(found.is_some()),
@@ -123,6 +129,11 @@ impl Vm {
     }
 
     pub fn ordinary_get(&mut self, object: Object, key: Key, receiver: Value) -> JsResult {
+        if let Key::Name(name) = key
+            && let Some(case) = self.get_case(object, name)
+        {
+            return self.property_value(case.property(self, object), receiver);
+        }
         match self.search_chain(object, key)? {
             ControlFlow::Break(exotic) => self.get_with_receiver(exotic, key, receiver),
             ControlFlow::Continue(Some(property)) => self.property_value(property, receiver),

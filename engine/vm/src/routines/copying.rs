@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use thermos_heap::{Kind, Object, ShapeWord, Value};
 
 use super::ShapeMemos;
-use crate::{Attributes, Intrinsic, JsResult, Key, Location, Root, ShapeEntry, ShapeFlags, Table, Vm};
+use crate::{Atom, Attributes, Intrinsic, JsResult, Key, Location, Root, ShapeEntry, ShapeFlags, Table, Vm};
 
 /// How copying every property of one shape changes an object of another.
 pub(super) struct Copying {
@@ -37,7 +37,7 @@ impl Vm {
             self.copy_as_planned(target, source, &copying);
             return Ok(());
         }
-        if self.has_only_data_by_string(source) {
+        if self.has_only_data(source) {
             self.copy_by_shape(target, source, excluded)?;
             // Start-up code copies many pairs of shapes just once, and those are not worth a plan.
             if excluded.is_empty() && self.state::<ShapeMemos>().copies.insert(shapes, None).is_some() {
@@ -85,19 +85,24 @@ impl Vm {
             self.copy_as_planned(target, source, copying);
             return Ok(true);
         }
-        let is_open = |entry: &ShapeEntry| entry.attributes() == Attributes::DATA;
-        let intercepts = |entry: &ShapeEntry| {
-            !entry.attributes().contains(Attributes::WRITABLE)
-                && self.shapes.scan(source.shape(), entry.name()).is_some()
+        let table = self.dictionary(source);
+        let is_in_source = |name: Atom| match table {
+            Some(table) => Self::table_slot(table, name.0).is_some(),
+            None => self.shapes.scan(source.shape(), name).is_some(),
         };
-        let is_same = target.kind() == Kind::Object
+        let intercepts =
+            |entry: &ShapeEntry| !entry.attributes().contains(Attributes::WRITABLE) && is_in_source(entry.name());
+        let is_plain = target.kind() == Kind::Object
             && self.shape_flags(target).is_empty()
             // An object that collects from many sources is not to be looked through for each.
             && self.shapes.get(target.shape()).count() <= Root::MAX_INLINE
-            && self.shapes.entries(target.shape()).iter().all(is_open)
-            && self.has_only_data_by_string(source)
+            && self.shapes.entries(target.shape()).iter().all(|entry| entry.attributes() == Attributes::DATA)
             && self.dictionary(parent).is_none()
             && !self.shapes.entries(parent.shape()).iter().any(intercepts);
+        if is_plain && table.is_some() {
+            return Ok(self.copy_dictionary(target, source));
+        }
+        let is_same = is_plain && self.has_only_data(source);
         if is_same {
             copying.inspect(|copying| copying.assigns_under.set(Some(parent.shape())));
             self.copy_data_properties(target, source.into(), &[])?;
@@ -112,7 +117,7 @@ impl Vm {
         let mut moves = Vec::with_capacity(from.count());
         for position in 0..from.count() {
             let entry = self.shapes.entries(source)[position];
-            if entry.attributes().contains(Attributes::ENUMERABLE) {
+            if self.is_copied(entry) {
                 moves.push((from.location(position), to.location(self.shapes.find(shape, entry.name())?.0)));
             }
         }
@@ -136,19 +141,21 @@ impl Vm {
         true
     }
 
-    /// Copying from such an object runs no user code, and its shape has the order of its keys.
-    fn has_only_data_by_string(&self, object: Object) -> bool {
-        let is_plain = |entry: &ShapeEntry| {
-            !entry.attributes().contains(Attributes::ACCESSOR) && !self.atoms.is_symbol(entry.name())
-        };
-        self.is_described_by_shape(object) && self.shapes.entries(object.shape()).iter().all(is_plain)
+    /// Copying from such an object runs no user code.
+    fn has_only_data(&self, object: Object) -> bool {
+        let is_data = |entry: &ShapeEntry| !entry.attributes().contains(Attributes::ACCESSOR);
+        self.is_described_by_shape(object) && self.shapes.entries(object.shape()).iter().all(is_data)
+    }
+
+    fn is_copied(&mut self, entry: ShapeEntry) -> bool {
+        entry.attributes().contains(Attributes::ENUMERABLE) && !self.is_private(entry.name())
     }
 
     fn copy_by_shape(&mut self, target: Object, source: Object, excluded: &[Key]) -> JsResult<()> {
         let shape = source.shape();
         for position in 0..self.shapes.get(shape).count() {
             let entry = self.shapes.entries(shape)[position];
-            if entry.attributes().contains(Attributes::ENUMERABLE) && !excluded.contains(&entry.name().into()) {
+            if self.is_copied(entry) && !excluded.contains(&entry.name().into()) {
                 let value = self.slot_at(source, self.shapes.get(shape).location(position), entry.attributes()).value();
                 self.create_data_property(target, entry.name(), value)?;
             }

@@ -1,9 +1,9 @@
 //! `for`-`in`. The keys of an ordinary object are those of its shape, and are listed once for all objects of it.
 
 use rustc_hash::FxHashSet;
-use thermos_heap::{Kind, Object, ShapeWord, Storage, Value};
+use thermos_heap::{Object, ShapeWord, Storage, Value};
 
-use crate::{Attributes, JsResult, List, ShapeFlags, Vm};
+use crate::{Attributes, JsResult, List, Vm};
 
 /// The slots of a loop's state, which machine code reads too. `SHAPE` and the next two are a `layout_mark`.
 pub const OBJECT: usize = 0;
@@ -18,6 +18,8 @@ pub const INLINE_CAPACITY: usize = 7;
 
 /// A chain of proxies can be endless. This is V8's limit.
 const MAX_PROXIES: usize = 100 * 1024;
+/// The names of a longer chain are not remembered.
+const MAX_SHAPED_CHAIN: usize = 32;
 
 impl Vm {
     /// The shape, or else the dictionary and how many keys that has lost. Deleting a key changes it.
@@ -30,18 +32,24 @@ impl Vm {
     }
 
     pub(super) fn for_in_open(&mut self, subject: Value) -> JsResult<Storage> {
-        let (object, keys, [shape, table, removed]) = match subject.as_object() {
-            Some(object)
-                if object.kind() == Kind::Object && !self.may_have_elements(object) && self.inherits_no_key(object) =>
-            {
-                (subject, self.enumerable_names(object), self.layout_mark(object))
-            }
-            _ if subject.is_nullish() => (subject, self.new_storage(0), [Value::UNDEFINED; 3]),
-            _ => {
-                let object = self.to_object(subject)?;
-                (object.into(), self.keys_of_chain(object)?, [Value::UNDEFINED; 3])
-            }
-        };
+        let ordinary =
+            subject.as_object().filter(|&object| !object.kind().is_exotic() && self.sparse_elements(object).is_none());
+        let (object, keys, [shape, table, removed]) =
+            match ordinary.and_then(|object| Some((object, self.names_in_chain(object, MAX_SHAPED_CHAIN)?))) {
+                Some((object, (names, _))) if self.may_have_elements(object) => {
+                    let mut keys = List::default();
+                    self.element_indices(object).into_iter().for_each(|index| keys.push(self, index));
+                    keys.extend(self, names.values());
+                    (subject, self.storage_from(&keys), [Value::UNDEFINED; 3])
+                }
+                Some((object, (names, false))) => (subject, names, self.layout_mark(object)),
+                Some((_, (names, true))) => (subject, names, [Value::UNDEFINED; 3]),
+                _ if subject.is_nullish() => (subject, self.new_storage(0), [Value::UNDEFINED; 3]),
+                _ => {
+                    let object = self.to_object(subject)?;
+                    (object.into(), self.keys_of_chain(object)?, [Value::UNDEFINED; 3])
+                }
+            };
         let is_listed = |shape: &ShapeWord| {
             let entries = self.shapes.entries(*shape);
             entries.len() == keys.length() && entries.iter().all(|entry| entry.attributes() == Attributes::DATA)
@@ -81,19 +89,7 @@ impl Vm {
 
     /// Whether the prototypes have nothing to enumerate, found without running user code.
     fn inherits_no_key(&mut self, object: Object) -> bool {
-        let mut link = object.prototype(&self.heap);
-        while let Some(prototype) = link {
-            let is_dictionary = self.shape_flags(prototype).contains(ShapeFlags::DICTIONARY);
-            if is_dictionary
-                || prototype.kind().is_exotic()
-                || self.may_have_elements(prototype)
-                || self.enumerable_names(prototype).length() > 0
-            {
-                return false;
-            }
-            link = prototype.prototype(&self.heap);
-        }
-        true
+        matches!(self.names_in_chain(object, MAX_SHAPED_CHAIN), Some((_, false)))
     }
 
     /// Indices may be numbers.

@@ -14,7 +14,7 @@ use thermos_heap::{Closure, Object, Storage, SymbolKind, Value};
 
 use crate::async_generator::current_request;
 use crate::interpreter::FIRST_SLOT;
-use crate::{Attributes, Coroutine, Intrinsic, JsResult, Resources, Vm, bigint};
+use crate::{Attributes, Coroutine, Intrinsic, JsResult, Resources, Vm};
 
 /// The arguments of a routine. The front end passes each as the type that the routine reads it as.
 #[derive(Clone, Copy)]
@@ -66,10 +66,7 @@ impl Vm {
             R::ToKeyOf if values[0].is_nullish() => values[1],
             R::ToKeyOf => self.primitive_key(values[1])?,
             R::ToObject => self.to_object(values[0])?.into(),
-            R::BigIntLiteral => {
-                let digits = self.to_rust_string(values[0])?;
-                self.new_bigint(&bigint::parse_bigint(&digits).expect(WRONG_TYPE)).into()
-            }
+            R::BigIntLiteral => self.bigint_literal(values[0].as_string().expect(WRONG_TYPE)).into(),
             R::TemplateObject => {
                 let strings = given.table(self, 0);
                 self.template_object(&strings)?.into()

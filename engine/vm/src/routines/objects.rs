@@ -40,12 +40,15 @@ impl Vm {
         self.append_steps(array, record)
     }
 
-    /// The same, if it is an array with no holes or a collection, and that takes no iterator.
+    /// The same, if it is an array or a collection, and that takes no iterator.
     #[inline]
     pub fn append_plainly(&mut self, array: Object, iterable: Value) -> bool {
         let source = self.readable_array(iterable).filter(|_| self.is_intact(Fuse::ArrayIteration));
         if let Some(values) = source.map(|source| self.live_elements(source)) {
-            return (!values.contains(&Value::EMPTY)).then(|| self.append(array, values)).is_some();
+            let start = self.dense_elements(array).len();
+            self.append(array, values);
+            self.fill_holes(array, start);
+            return true;
         }
         let (collection, part) = match self.iterable_collection(iterable, Kind::Set) {
             Some(set) => (Some(set), Part::Keys),

@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use thermos_heap::{Kind, Marker, Object, ShapeWord, Storage};
+use thermos_heap::{Kind, Marker, Object, ShapeWord, Storage, Value};
 
 use super::copying::Copying;
-use crate::{Attributes, External, Integrity, Vm};
+use crate::{Attributes, External, Integrity, List, Vm, names};
 
 /// The enumerable string keys of an object's shape or dictionary.
 #[derive(Clone, Copy)]
@@ -21,6 +21,8 @@ struct Names {
 #[derive(Default)]
 pub(crate) struct ShapeMemos {
     names: FxHashMap<ShapeWord, Names>,
+    /// What `for`-`in` lists, by an object's shape and by what it lists for the prototype.
+    chains: FxHashMap<(ShapeWord, Value), Storage>,
     /// By the shapes of the target and of the source. `None` if they have met, but there is no plan.
     pub(super) copies: FxHashMap<(ShapeWord, ShapeWord), Option<Rc<Copying>>>,
     pub closed: FxHashMap<(ShapeWord, Option<Integrity>), ShapeWord>,
@@ -29,6 +31,7 @@ pub(crate) struct ShapeMemos {
 impl External for ShapeMemos {
     fn sweep(&mut self, _: &Marker) {
         self.names.clear();
+        self.chains.clear();
         self.copies.clear();
         self.closed.clear();
     }
@@ -47,6 +50,42 @@ impl Vm {
         let names =
             (object.kind() == Kind::Object && !self.may_have_elements(object)).then(|| self.names_of(object))?;
         names.are_all_data.then_some(names.list)
+    }
+
+    /// The names that `for`-`in` lists for an object, and whether any is inherited. `None` unless the shapes of
+    /// its prototypes say all that they have.
+    #[inline]
+    pub(super) fn names_in_chain(&mut self, object: Object, depth: usize) -> Option<(Storage, bool)> {
+        self.materialize(object);
+        let Some(prototype) = object.prototype(&self.heap) else { return Some((self.enumerable_names(object), false)) };
+        if depth == 0
+            || prototype.kind().is_exotic()
+            || self.dictionary(prototype).is_some()
+            || self.may_have_elements(prototype)
+        {
+            return None;
+        }
+        let (inherited, own) = (self.names_in_chain(prototype, depth - 1)?.0, self.enumerable_names(object));
+        Some(if inherited.length() == 0 { (own, false) } else { (self.merge_names(object, own, inherited), true) })
+    }
+
+    #[inline(never)]
+    fn merge_names(&mut self, object: Object, own: Storage, inherited: Storage) -> Storage {
+        let key = (object.shape(), inherited.into());
+        if let Some(&merged) = self.state::<ShapeMemos>().chains.get(&key) {
+            return merged;
+        }
+        let mut merged = List::from_slice(self, own.values());
+        for (&value, name) in inherited.values().iter().filter_map(|value| Some((value, Self::known_name(*value)?))) {
+            if self.named_slot(object, name).is_none() && !(object.kind().is_array() && name == names::LENGTH) {
+                merged.push(self, value);
+            }
+        }
+        let merged = self.storage_from(&merged);
+        if self.dictionary(object).is_none() {
+            self.state::<ShapeMemos>().chains.insert(key, merged);
+        }
+        merged
     }
 
     #[inline(always)]

@@ -86,17 +86,26 @@ impl Vm {
         if parts.len() < 2 {
             return Ok(strings.next().unwrap_or(self.empty_string()));
         }
-        let length = strings.clone().map(JsString::len).sum::<usize>() + separator.len() * (parts.len() - 1);
+        let (mut length, mut has_wide) = (separator.len() * (parts.len() - 1), separator.is_wide());
+        strings.clone().for_each(|part| (length, has_wide) = (length + part.len(), has_wide | part.is_wide()));
         self.check_string_length(length)?;
-        let wide = strings.clone().chain([separator]).any(|part| part.is_wide() && !self.text(part).fits_latin1());
-        let (joined, separator) = (self.allocate_string(length, wide), self.text(separator));
-        let mut address = joined.characters();
+        let wide =
+            has_wide && strings.clone().chain([separator]).any(|part| part.is_wide() && !self.text(part).fits_latin1());
+        let (separator, joined) = (self.text(separator), self.allocate_string(length, wide));
+        let (mut address, shift) = (joined.characters(), usize::from(wide));
         for (index, part) in strings.enumerate() {
-            for text in [separator, self.text(part)].into_iter().skip(usize::from(index == 0 || separator.is_empty())) {
-                // SAFETY: the string has room for all the parts, in a width that fits each.
-                unsafe { text.copy_to(address, wide) };
-                address += text.len() << usize::from(wide);
+            // SAFETY: the string has room for all the parts, in a width that fits each.
+            unsafe {
+                if index > 0 {
+                    separator.copy_to(address, wide);
+                    address += separator.len() << shift;
+                }
+                match part.is_rope() {
+                    true => rope::copy_parts(part, address..address + (part.len() << shift), wide),
+                    false => Text::of_flat(part).copy_to(address, wide),
+                }
             }
+            address += part.len() << shift;
         }
         Ok(joined)
     }

@@ -1,10 +1,36 @@
 //! Concatenation. A long result is a rope until its characters are needed.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 use thermos_heap::{Bytes, JsString, SizeClass, StringFlags, Value};
 
 use super::COPY_LIMIT;
 use crate::{JsResult, Text, Vm};
+
+/// Fills a range of addresses with the end of a string, from the right, which needs no stack for the ropes that
+/// appending makes.
+///
+/// # Safety
+/// The range must be writable, and as long as some last parts of the string are in that width, which must fit them.
+#[inline]
+pub(super) unsafe fn copy_parts(mut part: JsString, mut range: Range<usize>, wide: bool) {
+    let mut lefts = SmallVec::<[JsString; 16]>::new();
+    while !range.is_empty() {
+        let (flat, next) = match part.halves() {
+            Some((left, right)) if right.is_rope() => {
+                lefts.push(left);
+                part = right;
+                continue;
+            }
+            Some((left, right)) => (right, left),
+            None => (part, lefts.pop().unwrap_or(part)),
+        };
+        (range.end, part) = (range.end - (flat.len() << usize::from(wide)), next);
+        // SAFETY: the caller's promise.
+        unsafe { Text::of_flat(flat).copy_to(range.end, wide) };
+    }
+}
 
 impl Vm {
     #[inline]
@@ -99,25 +125,9 @@ impl Vm {
                 (unsafe { Bytes::initialize(cell, size as u32) }, 0)
             }
         };
-        let mut end = buffer.as_ptr() as usize + buffer.length();
-        let start = end - size;
-        // From the right, which needs no stack for the ropes that appending makes.
-        let mut lefts = SmallVec::<[JsString; 16]>::new();
-        let mut part = rope;
-        while end > start + kept {
-            let (flat, next) = match part.halves() {
-                Some((left, right)) if right.is_rope() => {
-                    lefts.push(left);
-                    part = right;
-                    continue;
-                }
-                Some((left, right)) => (right, left),
-                None => (part, lefts.pop().unwrap_or(part)),
-            };
-            (end, part) = (end - (flat.len() << shift), next);
-            // SAFETY: the parts add up to the length of the rope, which is wide if any of them is.
-            unsafe { Text::of_flat(flat).copy_to(end, wide) };
-        }
+        let start = buffer.as_ptr() as usize + buffer.length() - size;
+        // SAFETY: the buffer has room for the rope, which is wide if any part of it is.
+        unsafe { copy_parts(rope, start + kept..start + size, wide) };
         // SAFETY: a rope has the size of a slice, and the buffer now holds its characters.
         unsafe { self.point_into(rope, buffer.cell(), start) };
     }
