@@ -76,5 +76,7 @@ const methods = [count.bind(1), Math.max.bind(null), count.bind(null, "first")];
 repeat("bound", (round) => methods[late(round, 0, 1, 2)](round));
 const shapes = [{ area: () => 1 }, { area: () => 2.5 }, { area() { return this.side; }, side: "s" }, { area: Date }];
 repeat("several callees", (round) => typeof shapes[round < 80 ? round % 3 : 3].area());
+const steps = [(total, n) => total + n, (total, n) => total * n, Math.max.bind(null)];
+repeat("callback from afar", (round) => [1, 2, 3].reduce(steps[round < 70 ? 0 : round % 3], round));
 
 for (const [name, shown] of results) console.log(name, shown);

@@ -51,3 +51,12 @@ for (const change of [() => {}, (object) => delete object.a, (object) => (object
     return seen;
   });
 }
+
+// A check must stay even if only its conclusion is used. Each odd input comes after the code is compiled.
+const wholeness = [(a, b) => Number.isInteger(a % b), (a, b) => Number.isInteger(a * b * b), (a, b) => Object.is(a * b, -0)];
+for (const isWhole of wholeness) {
+  for (let round = 1; round < 60; round++) isWhole(round, 2);
+  console.log("folded", isWhole(-7, 0), isWhole(7, 2 ** 31 - 1));
+}
+show("square", [3, -0, 1.1, 1e200, NaN], (x) => [x ** 2, Math.pow(x, 2)]);
+show("pop", [() => [1], () => [], () => [1, ,]], (make) => make().pop());

@@ -67,6 +67,11 @@ impl Liveness {
         Self(live)
     }
 
+    /// The number of live registers, summed over the instructions.
+    pub fn total(&self) -> usize {
+        self.0.iter().flat_map(|set| &set.0).map(|word| word.count_ones() as usize).sum()
+    }
+
     pub fn before(&self, pc: u32) -> &RegisterSet {
         &self.0[pc as usize]
     }

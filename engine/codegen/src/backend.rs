@@ -31,6 +31,9 @@ const FEATURES: [&str; 14] = [
     "has_avx512dq",
 ];
 
+/// The register allocator's time grows with the square of a value's uses. For this many, it can take a second or two.
+const MAX_USES: u32 = 50_000;
+
 /// A set of CPU features.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cpu(pub u32);
@@ -129,7 +132,17 @@ impl Backend {
     }
 }
 
+fn most_uses(function: &Function) -> u32 {
+    let (Function { stencil, .. }, mut uses) = (function, vec![0; function.dfg.num_values()]);
+    let instructions = stencil.layout.blocks().flat_map(|block| stencil.layout.block_insts(block));
+    instructions.flat_map(|it| stencil.dfg.inst_values(it)).for_each(|value| uses[value.as_u32() as usize] += 1);
+    uses.into_iter().max().unwrap_or(0)
+}
+
 fn emit(function: Function, records: &[Vec<u8>], isa: &dyn TargetIsa, disassemble: bool) -> Option<Compiled> {
+    if most_uses(&function) > MAX_USES {
+        return None;
+    }
     let mut context = Context::for_function(function);
     context.set_disasm(disassemble);
     if let Err(error) = context.compile(isa, &mut ControlPlane::default()) {

@@ -304,13 +304,12 @@ impl Op {
     /// Whether it must run even if nothing uses its result.
     pub fn is_needed(&self) -> bool {
         use Op::*;
-        let checks =
-            matches!(self, Guard(_) | StressGuard(_) | CheckStack(_) | CheckAdditions { .. } | InstancePrototype(_));
-        let may_find_getter =
-            matches!(self, GetOwn { .. } | ByHeader { .. } | StringMethod { .. } | GlobalAddress { .. });
-        let changes =
-            matches!(self, Store { .. } | SetOwn { .. } | Flatten | ReserveElement(_) | Helper(..) | Call(..));
-        checks || may_find_getter || changes || matches!(self, Concat { is_taken_over: false, .. })
+        match self {
+            CheckStack(_) | Store { .. } | Flatten | Helper(..) | Call(..) => true,
+            Concat { is_taken_over, .. } => !is_taken_over,
+            // What follows may have been folded on the strength of the check, as of the type of a sum.
+            _ => self.exit().is_some() && !self.floats(),
+        }
     }
 
     pub fn exit(&self) -> Option<ExitId> {

@@ -271,7 +271,7 @@ pub struct Observation {
     pub access: Access,
     pub shapes: SmallVec<[ShapeWord; MAX_SHAPES]>,
     pub target: Target,
-    /// A sample of what was called, if that was more than one function, or through `apply` or a bound function.
+    /// A sample of what was called, if that was more than one function, or of what a known function called in turn.
     pub callees: Vec<Target>,
     pub key: Atom,
 }

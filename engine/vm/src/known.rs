@@ -94,7 +94,9 @@ impl Known {
                 let is_whole = !may_be_pair || !string.is_rope() && Text::of_flat(string).at(index) < 0xd800;
                 return is_whole.then_some(index >= string.len());
             }
-            Known::ArrayPop => return this.as_kind(Kind::Array).map(|array| array.array_length() == Some(0)),
+            Known::ArrayPop => {
+                return Some(vm.live_elements(this.as_kind(Kind::Array)?).last().is_none_or(|last| last.is_empty()));
+            }
             Known::MathImul | Known::MathPow => return are_numbers(2),
             Known::MathMax | Known::MathMin => return are_numbers(arguments.len().clamp(2, 4)),
             Known::NumberIsInteger => return Some(first.is_number() && !first.is_int()),
@@ -166,7 +168,7 @@ impl Vm {
         }
     }
 
-    /// What a site records of a call to a known function, and the function that `apply` or a bound one will call.
+    /// What a site records of a call to a known function, and the function that it will call in turn.
     #[inline(never)]
     pub(crate) fn targets_of(&self, callee: Closure, this: Value, arguments: &[Value]) -> (Target, Option<FunctionId>) {
         let through = this.as_callable().filter(|_| Known::FunctionCall.is(callee.into()));
@@ -178,7 +180,11 @@ impl Vm {
         let known = Known::from_function(callee.function());
         let fit = known.map_or(Some(false), |known| known.fit(self, callee, this, arguments));
         let function = if fit.is_some() { callee.function() } else { FunctionId(Known::Other as u32) };
-        let inner = if known == Some(Known::FunctionApply) { Some(this) } else { self.bound_target(callee) };
+        let inner = match known {
+            Some(Known::FunctionApply) => Some(this),
+            Some(method) if method.has_callback_loop() => arguments.first().copied(),
+            _ => self.bound_target(callee),
+        };
         let target = Target::new(Some(function), 1).with_flags(through.is_some(), fit == Some(true));
         (target, inner.and_then(Value::as_callable).map(Closure::function))
     }

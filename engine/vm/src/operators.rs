@@ -59,6 +59,7 @@ impl Arithmetic {
             Self::Divide => a / b,
             Self::Remainder => a % b,
             Self::Power if b.is_nan() || b.is_infinite() && a.abs() == 1.0 => f64::NAN,
+            Self::Power if b == 2.0 => a * a,
             Self::Power => a.powf(b),
             Self::ShiftRightUnsigned => (wrap_to_i32(a) as u32).wrapping_shr(wrap_to_i32(b) as u32).into(),
             _ => self.on_ints(wrap_to_i32(a), wrap_to_i32(b)).map_or(f64::NAN, f64::from),

@@ -59,7 +59,7 @@ impl Source {
 
     /// A guess at the memory that its tree, tables and bytecode take.
     fn footprint(&self) -> usize {
-        (4 << 10) + 16 * self.text.get().map_or(0, |text| text.len())
+        (10 << 10) + 16 * self.text.get().map_or(0, |text| text.len())
     }
 }
 

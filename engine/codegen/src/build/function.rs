@@ -11,6 +11,8 @@ use thermos_vm::{Atom, Feedback, Known, Observation, Source, Vm};
 /// Larger functions take too long to compile, and their liveness too much memory.
 const MAX_OPS: usize = 150_000;
 const MAX_LIVENESS_BITS: usize = 1 << 28;
+/// Summed over the instructions, each of which may have an exit that lists them.
+const MAX_LIVE_REGISTERS: usize = 1 << 23;
 /// An entry at a loop holds all of the function that follows it.
 const MAX_REENTERED_OPS: usize = 2000;
 const REENTERED_ITERATIONS: u32 = 40;
@@ -42,6 +44,9 @@ impl Function {
             .zip(&body.ops)
             .filter_map(|(end, op)| if let Op::JumpBack { to } = op { Some((to.0, end)) } else { None });
         let (loop_ends, liveness) = (back_jumps.collect(), Liveness::of(&body));
+        if liveness.total() > MAX_LIVE_REGISTERS {
+            return None;
+        }
         Some(Function {
             id,
             flags,

@@ -94,21 +94,46 @@ impl Builder<'_, '_> {
             let Some(function) = function.filter(|function| heat >= WARM && self.should_inline(function, heat)) else {
                 continue;
             };
-            let callee = self.expect(passed.callee, Types::FUNCTION)?;
-            let is_it = self.test(Test::Function(function.id, function.flags.bits()), &[callee]);
             others -= target.count();
-            let (matching, other) = self.fork(is_it, others == 0);
-            if self.merge(matching.into_iter().collect()).is_ok() {
-                self.inline(function, (site, heat), passed, None);
-            }
-            self.merge(other.into_iter().collect())?;
+            self.if_function(passed.callee, &function, others == 0, |builder| {
+                Err(builder.inline(function.clone(), (site, heat), passed, None))
+            })?;
         }
         Ok(())
+    }
+
+    /// Does `then` where a value has the code of a function. The path goes on for any other.
+    fn if_function(
+        &mut self,
+        value: NodeId,
+        function: &Function,
+        is_usual: bool,
+        then: impl FnOnce(&mut Self) -> Flow,
+    ) -> Flow {
+        let closure = self.expect(value, Types::FUNCTION)?;
+        let is_it = self.test(Test::Function(function.id, function.flags.bits()), &[closure]);
+        let (matching, other) = self.fork(is_it, is_usual);
+        let goes_on = self.merge(matching.into_iter().collect()).and_then(|()| then(self)).is_ok();
+        self.merge(goes_on.then(|| self.state.clone()).into_iter().chain(other).collect())
     }
 
     /// Inlines an array method as its loop, unless that is not worth it. Then the path goes on.
     pub(super) fn inline_callback_loop(&mut self, method: Known, site: Site, passed: Passed) -> Flow {
         let Some(&callback) = passed.arguments.first() else { return Ok(()) };
+        if self.known_function(callback).is_none()
+            && let [usual] = site.callees
+            && usual.count() >= WARM
+            && let Some(function) =
+                self.script_function(usual.function()).filter(|it| self.should_inline(it, Target::MAX_COUNT))
+        {
+            return self.if_function(callback, &function, true, |builder| {
+                builder.inline_loop_of(method, site, passed, callback)
+            });
+        }
+        self.inline_loop_of(method, site, passed, callback)
+    }
+
+    fn inline_loop_of(&mut self, method: Known, site: Site, passed: Passed, callback: NodeId) -> Flow {
         let callback_function = self.script_function(self.known_function(callback));
         let callback_calls = callback_function.map_or(0, |function| function.feedback.calls);
         let heat = self.heat_of(site.target).max(callback_calls.min(Target::MAX_COUNT));

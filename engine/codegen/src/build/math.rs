@@ -28,10 +28,7 @@ impl Builder<'_, '_> {
                 let (is_max, rest) = (known == Known::MathMax, arguments.get(2..).unwrap_or_default());
                 [b].iter().chain(rest).try_fold(a, |a, &b| self.extreme(is_max, a, b, has_doubles))
             }
-            Known::MathPow => {
-                let inputs = [self.expect_double(a)?, self.expect_double(b)?];
-                Ok(self.add_double(Op::DoubleArithmetic(Arithmetic::Power), &inputs))
-            }
+            Known::MathPow => self.numeric(Arithmetic::Power, (a, types), (b, types), true),
             Known::MathSqrt => self.on_double(DoubleUnary::Sqrt, a),
             Known::MathAbs if has_doubles => self.on_double(DoubleUnary::Abs, a),
             Known::MathAbs => {

@@ -47,6 +47,9 @@ impl Builder<'_, '_> {
             return Ok(self.on_ints(operation, a, b, Some(self.exit())));
         }
         let inputs = [self.double_of(a)?, self.double_of(b)?];
+        if operation == Arithmetic::Power && self.as_number(inputs[1]) == Some(2.0) {
+            return Ok(self.add_double(Op::DoubleArithmetic(Arithmetic::Multiply), &[inputs[0]; 2]));
+        }
         // The reciprocal of a power of two is exact.
         let is_power_of_two =
             |number: &f64| number.is_normal() && number.recip().is_normal() && number.to_bits() << 12 == 0;

@@ -145,14 +145,17 @@ impl Lowering<'_> {
         self.jump(self.epilogue, &[result]);
     }
 
-    /// The record of an exit, and the values that it passes.
+    /// The record of an exit, and the values without a home that it passes.
     fn describe_exit(&self, state: &ExitState) -> (SideExit, Vec<NodeId>) {
         let mut passed: Vec<NodeId> = Vec::new();
         let mut save = |id: NodeId| {
             let node = &self.graph[id];
             let mut position = || {
-                passed.iter().position(|&known| known == id).unwrap_or_else(|| (passed.push(id), passed.len() - 1).1)
-                    as u32
+                let home = self.homes.get(&id).copied();
+                home.unwrap_or_else(|| {
+                    let position = passed.iter().position(|&known| known == id);
+                    self.homes.len() + position.unwrap_or_else(|| (passed.push(id), passed.len() - 1).1)
+                }) as u32
             };
             match (&node.op, node.rep) {
                 (Op::Virtual, _) => Saved::Object(

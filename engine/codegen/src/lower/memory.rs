@@ -147,9 +147,17 @@ impl Lowering<'_> {
         self.store(value, words, index * WORD);
     }
 
-    /// After the words for calls on cold paths, which computing a value may make.
+    /// Homes follow the words for calls on cold paths, which computing a value may make.
+    pub(super) fn store_at_home(&mut self, node: NodeId) {
+        if let Some(&home) = self.homes.get(&node) {
+            let value = self.value(node);
+            self.store_in_frame(STACK_WORDS + home, value);
+        }
+    }
+
+    /// After the homes.
     pub(super) fn store_all_in_frame(&mut self, nodes: &[NodeId]) {
-        for (index, &node) in (STACK_WORDS..).zip(nodes) {
+        for (index, &node) in (STACK_WORDS + self.homes.len()..).zip(nodes) {
             let value = self.value(node);
             self.store_in_frame(index, value);
         }
@@ -157,8 +165,9 @@ impl Lowering<'_> {
 
     pub(super) fn spill(&mut self, nodes: &[NodeId]) -> Value {
         self.store_all_in_frame(nodes);
-        let words = self.frame_words(STACK_WORDS + 1);
-        self.plus(words, (STACK_WORDS * WORD) as u64)
+        let first = STACK_WORDS + self.homes.len();
+        let words = self.frame_words(first + 1);
+        self.plus(words, (first * WORD) as u64)
     }
 
     fn string_flag(&mut self, string: Value, flag: StringFlags) -> Value {

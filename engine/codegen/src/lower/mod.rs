@@ -3,6 +3,7 @@
 mod caches;
 mod calls;
 mod conditions;
+mod homes;
 mod memory;
 mod numbers;
 
@@ -34,6 +35,7 @@ struct Lowering<'a> {
     blocks: Vec<Option<Block>>,
     exits: FxHashMap<ExitId, Block>,
     unfilled_exits: Vec<ExitId>,
+    homes: FxHashMap<NodeId, usize>,
     /// Its parameter is the function's result.
     epilogue: Block,
     is_cold: bool,
@@ -67,6 +69,7 @@ pub fn lower(graph: &Graph, isa: &dyn TargetIsa) -> Lowered {
     let mut b = FunctionBuilder::new(&mut function, &mut context);
     let epilogue = b.create_block();
     let result = b.append_block_param(epilogue, I64);
+    let order = reachable(graph);
     let mut lowering = Lowering {
         b,
         graph,
@@ -74,6 +77,7 @@ pub fn lower(graph: &Graph, isa: &dyn TargetIsa) -> Lowered {
         blocks: vec![None; graph.blocks.len()],
         exits: FxHashMap::default(),
         unfilled_exits: Vec::new(),
+        homes: homes::assign(graph, &order),
         epilogue,
         is_cold: false,
         uses_doubles: graph.nodes.iter().any(|node| node.rep == Rep::Double),
@@ -84,7 +88,7 @@ pub fn lower(graph: &Graph, isa: &dyn TargetIsa) -> Lowered {
         trace_records: FxHashMap::default(),
     };
     lowering.block(BlockId(0));
-    for id in reachable(graph) {
+    for id in order {
         // A block that only passes on has been skipped by those that lead to it.
         if let Some(block) = lowering.blocks[id.0 as usize] {
             lowering.fill(id, block);
@@ -231,8 +235,10 @@ impl Lowering<'_> {
     fn fill(&mut self, id: BlockId, block: Block) {
         let graph = self.graph;
         self.enter(block);
+        graph[id].parameters.iter().for_each(|&parameter| self.store_at_home(parameter));
         for &node in &graph[id].nodes {
             self.values[node.0 as usize] = self.compute(node);
+            self.store_at_home(node);
         }
         match &graph[id].end {
             End::Jump(target, arguments) => {
