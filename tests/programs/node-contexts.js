@@ -61,6 +61,10 @@ async function forking() {
   console.log((await once(child, "message"))[0], child.connected);
   child.disconnect();
   console.log(await once(child, "exit"), child.connected, process.send);
+  const advanced = fork("child.js", { execArgv: [], serialization: "advanced" });
+  advanced.send(new Set(["x".repeat(200000)]));
+  console.log([...(await once(advanced, "message"))[0].text][0].length);
+  advanced.disconnect();
 }
 
 function editing() {
@@ -77,8 +81,13 @@ function editing() {
   console.log(JSON.stringify(keys));
 }
 
+async function rejecting() {
+  const [late, [reason]] = [once(process, "rejectionHandled"), await ((rejected) => once(process, "unhandledRejection").finally(() => rejected.catch(() => {})))(Promise.reject(1))];
+  console.log(reason, await late);
+}
+
 (async () => {
-  for (const run of [contexts, timing, watching, forking, editing]) await run();
+  for (const run of [contexts, timing, rejecting, watching, forking, editing]) await run();
   const domain = require("node:domain").create();
   domain.on("error", (error) => console.log("domain", error.message));
   domain.run(() => setImmediate(() => { throw new Error("caught"); }));

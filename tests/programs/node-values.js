@@ -39,6 +39,12 @@ show(
   () => [structuredClone(shared, { transfer: [shared.buffer] }), shared.length], () => structuredClone(JSON.parse('{"__proto__":1}')),
 );
 
+const { deserialize, serialize } = require("node:v8");
+const stored = [-1, 0.5, "é€", -(2n ** 70n), new Map([[/a/gy, new Set([null])]]), Object.assign([, true], { a: new Date(0) }), Buffer.of(1), Int16Array.of(2), Object("s")];
+const serialized = serialize([stored, stored]);
+console.log(serialized.toString("base64"), deserialize(serialized)[1], deserialize(serialize(copy.self)).size);
+show(() => deserialize(serialized.subarray(0, 40)), () => deserialize(Buffer.of(0xff, 15, 0x5e, 3)), () => serialize(() => {}));
+
 const loop = () => ((list) => (list.push(list), list))([]);
 const pairs = [
   [1, "1"], [0, -0], [NaN, NaN], [null, undefined], [[1, , 2], [1, undefined, 2]], [[1], { 0: 1, length: 1 }], [Object.create(null), {}], [loop(), loop()],
@@ -73,7 +79,8 @@ show(
 
 const old = util.deprecate(class Old { x = 1; }, "old", "CODE");
 process.removeAllListeners("warning").on("warning", (warning) => warning.code === "CODE" && console.log(warning.name));
-process.env.NODE_NO_WARNINGS = "1";
+const punycode = require("node:punycode");
+console.log(punycode.toASCII("é@bücher。test"), punycode.toUnicode("xn--bcher-kva.test"), punycode.ucs2.decode("a😀"));
 show(
   () => [new old(), new old().x], () => util.inherits(fail, {}), () => util.promisify(1), () => [util.promisify(setTimeout).name, util.promisify(fail).name, util.callbackify(fail).name],
   () => [util.getSystemErrorName(-2), util.getSystemErrorMessage(-2), util.toUSVString("\ud800"), util.stripVTControlCharacters("\x1b]8;;x\x07a\x1b[38;5;1mb")],

@@ -1,7 +1,7 @@
 // `node:child_process`.
 "use strict";
 const { MAX_BUFFER, normalize, start, withShell } = require("internal:child_process/start");
-const { aborted, callable, coded, missing, onAbort, promisifiedAs } = require("internal:errors");
+const { aborted, callable, coded, onAbort, promisifiedAs } = require("internal:errors");
 const EventEmitter = require("internal:events");
 const loop = require("internal:native/loop");
 const system = require("internal:native/system");
@@ -54,7 +54,6 @@ const ChildProcess = callable(Child, function ChildProcess() {
 /** @param {Request} request */
 function launch(request) {
   const { file, args, options } = request;
-  if (options.serialization === "advanced") throw missing("the advanced serialization of messages");
   const { error, child: started, stdio: wanted, channel } = start(request, "spawn");
   const stdio = wanted.map((each, index) => {
     const [pipe, sides] = [started?.pipes[index], { readable: index > 0, writable: index === 0 || index > 2 }];
@@ -69,7 +68,10 @@ function launch(request) {
   const outputs = stdio.slice(1).filter((output) => output !== null);
   const toChild = started?.pipes[channel];
   if (typeof toChild === "number")
-    outputs.push(Object.assign(child, require("internal:child_process/channel").connect(child, toChild)).channel);
+    outputs.push(
+      Object.assign(child, require("internal:child_process/channel").connect(child, toChild, options.serialization))
+        .channel,
+    );
   let waiting = outputs.length + 1;
   const close = () => --waiting === 0 && child.emit("close", child.exitCode, child.signalCode);
   for (const output of outputs) output.once("close", close);

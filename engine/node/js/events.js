@@ -28,6 +28,8 @@ function store(emitter, type, list) {
   else events[type] = list.length === 1 ? list[0] : list;
   if (change === 0 || typeof type !== "string") return;
   const isSignal = type.startsWith("SIG");
+  if (type === "resize" && Reflect.get(emitter, "_isStdio"))
+    require("internal:process/stdio").followSize(emitter, change > 0);
   if (!(isSignal || type === "message" || type === "disconnect") || emitter !== ifLoaded("process")) return;
   if (isSignal) require("internal:process/signals").watch(type, change > 0);
   else if (process.connected) require("internal:child_process/channel").noteListeners();
@@ -165,6 +167,8 @@ class Emitter {
   }
   /** @param {Type[]} types */
   removeAllListeners(...types) {
+    if ((types[0] ?? "warning") === "warning" && this === ifLoaded("process"))
+      require("internal:process/extras")._silence();
     const others = () => Reflect.ownKeys(this._events ?? {}).filter((type) => type !== "removeListener");
     for (const type of types.length > 0 ? [types[0]] : [...others(), "removeListener"]) {
       if (!this._events?.removeListener) store(this, type, []);

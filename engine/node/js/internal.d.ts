@@ -107,6 +107,10 @@ declare module "internal:fs" {
   import members = require("node:fs");
   export = members;
 }
+declare module "internal:module" {
+  import members = require("node:module");
+  export = members;
+}
 declare module "internal:os" {
   import members = require("node:os");
   export = members;
@@ -133,6 +137,10 @@ declare module "internal:timers" {
 }
 declare module "internal:url" {
   import members = require("node:url");
+  export = members;
+}
+declare module "internal:v8" {
+  import members = require("node:v8");
   export = members;
 }
 declare module "internal:util" {
@@ -191,6 +199,10 @@ declare module "internal:fs/watch" {
 }
 declare module "internal:pipe" {
   const members: typeof import("./pipe.js");
+  export = members;
+}
+declare module "internal:process/extras" {
+  const members: typeof import("./process/extras.js");
   export = members;
 }
 declare module "internal:process/signals" {

@@ -19,7 +19,6 @@ fn missing_members(module: &str) -> &'static str {
         "http2" => "Http2ServerRequest Http2ServerResponse connect createSecureServer createServer",
         "inspector" | "inspector/promises" => "Session close open waitForDebugger",
         "net" => "BlockList Server Socket SocketAddress Stream connect createConnection createServer",
-        "punycode" => "decode encode toASCII toUnicode",
         "repl" => "REPLServer start",
         "sea" => "getAsset",
         "sqlite" => "DatabaseSync StatementSync",
@@ -32,8 +31,8 @@ fn missing_members(module: &str) -> &'static str {
         "tls" => "Server TLSSocket checkServerIdentity connect createSecureContext createServer",
         "trace_events" => "createTracing",
         "v8" => {
-            "DefaultDeserializer DefaultSerializer Deserializer Serializer deserialize getHeapSnapshot \
-            getHeapSpaceStatistics serialize setFlagsFromString stopCoverage takeCoverage writeHeapSnapshot"
+            "DefaultDeserializer DefaultSerializer Deserializer Serializer getHeapSnapshot \
+            getHeapSpaceStatistics setFlagsFromString stopCoverage takeCoverage writeHeapSnapshot"
         }
         "wasi" => "WASI",
         "worker_threads" => "BroadcastChannel Worker",
@@ -77,6 +76,7 @@ fn add_facts(module: &mut Builder, name: &str) {
         "v8" => {
             let snapshot = module.vm.new_object();
             module.vm.on(snapshot).export("isBuildingSnapshot", 0, no);
+            module.export("serialize", 1, crate::clone::serialize).export("deserialize", 1, crate::clone::deserialize);
             module.data("startupSnapshot", snapshot).export("getHeapStatistics", 0, heap_statistics)
         }
         "worker_threads" => {

@@ -36,7 +36,7 @@ macro_rules! scripts {
 
 fn script(name: &str) -> Option<&'static str> {
     scripts!(name,
-        "assert" "assert/error" "async_hooks" "child_process" "child_process/channel" "child_process/start"
+        "assert" "assert/error" "async_hooks" "buffer/integers" "child_process" "child_process/channel" "child_process/start"
         "child_process/sync" "crypto/stream" "diagnostics_channel" "domain" "errors" "events" "events/consumers" "fs/copy"
         "fs/glob" "fs/handles" "fs/streams" "fs/watch" "http/tables" "perf_hooks" "pipe" "process/extras" "process/signals"
         "process/stdio" "readline" "readline/cursor" "readline/editor" "readline/keys" "source_maps" "stream"
@@ -112,6 +112,7 @@ fn make(vm: &mut Vm, name: &str) -> JsResult {
         "process/emitter" => process::make_emitter(vm),
         "process/output" => process::make_output_prototype(vm),
         "process/terminal" => process::make_terminal_prototype(vm),
+        "punycode" => url::punycode::make(vm),
         "querystring" => url::query_string::make(vm),
         "string_decoder" => crate::string_decoder::make(vm),
         "timers" => crate::timers::make(vm),

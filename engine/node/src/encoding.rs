@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 
-use base64::Engine;
-use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
+use base64_simd::{STANDARD, URL_SAFE_NO_PAD};
 
 use crate::support::*;
 
@@ -81,12 +80,7 @@ impl Encoding {
         match (self, text) {
             (Encoding::Utf8, Text::Latin1(bytes)) if bytes.is_ascii() => bytes.len(),
             (Encoding::Utf8, Text::Latin1(bytes)) => bytes.len() + bytes.iter().filter(|&&byte| byte >= 0x80).count(),
-            (Encoding::Utf8, Text::Utf16(units)) => {
-                let alone: usize =
-                    units.iter().map(|&unit| 1 + usize::from(unit >= 0x80) + usize::from(unit >= 0x800)).sum();
-                let is_pair = |&(&lead, &trail): &(&u16, &u16)| (lead >> 10 == 0x36) & (trail >> 10 == 0x37);
-                alone - 2 * units.iter().zip(units.iter().skip(1)).filter(is_pair).count()
-            }
+            (Encoding::Utf8, Text::Utf16(units)) => utf8_length(units),
             (Encoding::Utf16, _) => text.len() * 2,
             (Encoding::Latin1 | Encoding::Ascii, _) => text.len(),
             (Encoding::Hex, _) => text.len() / 2,
@@ -121,13 +115,9 @@ impl Encoding {
                 return checked_string(vm, Text::Utf16(&units));
             }
             Encoding::Ascii => bytes.iter().map(|byte| byte & 0x7f).collect(),
-            Encoding::Hex => {
-                let digits =
-                    |byte: &u8| [byte >> 4, byte & 15].map(|digit| digit + if digit < 10 { b'0' } else { b'a' - 10 });
-                bytes.iter().map(digits).collect::<Vec<_>>().into_flattened().into()
-            }
-            Encoding::Base64 => STANDARD.encode(bytes).into_bytes().into(),
-            Encoding::Base64Url => URL_SAFE_NO_PAD.encode(bytes).into_bytes().into(),
+            Encoding::Hex => hex_simd::encode_type::<Vec<u8>>(bytes, hex_simd::AsciiCase::Lower).into(),
+            Encoding::Base64 => STANDARD.encode_type::<Vec<u8>>(bytes).into(),
+            Encoding::Base64Url => URL_SAFE_NO_PAD.encode_type::<Vec<u8>>(bytes).into(),
         };
         checked_string(vm, Text::Latin1(&narrow))
     }
@@ -140,14 +130,32 @@ fn checked_string(vm: &mut Vm, text: Text) -> JsResult {
 
 /// It stops at the first pair that is not two digits.
 fn read_hex(text: &[u8]) -> Vec<u8> {
-    let (mut bytes, digit) = (Vec::with_capacity(text.len() / 2), |byte: u8| char::from(byte).to_digit(16));
-    bytes.extend(text.as_chunks().0.iter().map_while(|&[high, low]| Some((digit(high)? * 16 + digit(low)?) as u8)));
-    bytes
+    hex_simd::decode_to_vec(text).unwrap_or_else(|_| {
+        let digits = text.iter().take_while(|byte| byte.is_ascii_hexdigit()).count();
+        hex_simd::decode_to_vec(&text[..digits / 2 * 2]).unwrap_or_default()
+    })
+}
+
+fn utf8_length(units: &[u16]) -> usize {
+    // Narrow sums let the compiler use vectors.
+    const CHUNK: usize = 1 << 14;
+    let extra = |chunk: &[u16]| {
+        chunk.iter().fold(0, |sum: u16, &unit| sum + u16::from(unit >= 0x80) + u16::from(unit >= 0x800))
+    };
+    let pairs = |(leads, trails): (&[u16], &[u16])| {
+        leads
+            .iter()
+            .zip(trails)
+            .fold(0, |sum: u16, (lead, trail)| sum + u16::from((lead >> 10 == 0x36) & (trail >> 10 == 0x37)))
+    };
+    let pairs = units.chunks(CHUNK).zip(units.get(1..).unwrap_or_default().chunks(CHUNK)).map(pairs);
+    units.len() + units.chunks(CHUNK).map(extra).map(usize::from).sum::<usize>()
+        - 2 * pairs.map(usize::from).sum::<usize>()
 }
 
 /// Node takes both alphabets, skips other characters, and stops at the first `=`.
 fn read_base64(text: &[u8]) -> Vec<u8> {
-    if let Ok(bytes) = STANDARD.decode(text) {
+    if let Ok(bytes) = STANDARD.decode_to_vec(text) {
         return bytes;
     }
     let (mut bytes, mut bits, mut count) = (Vec::with_capacity(text.len() * 3 / 4), 0u32, 0);

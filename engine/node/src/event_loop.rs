@@ -165,6 +165,9 @@ pub(crate) fn drain(vm: &mut Vm) {
         if vm.has_jobs() || !vm.state::<Loop>().ticks.is_empty() {
             continue;
         }
+        if host::report_late_handling(vm) {
+            continue;
+        }
         let Some(promise) = vm.take_unhandled_rejection() else { return };
         if let PromiseState::Rejected(reason) = PromiseState::of(promise) {
             host::handle_rejection(vm, promise, reason);

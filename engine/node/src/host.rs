@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Instant;
 
-use thermos_vm::{Activation, Goal, Origin};
+use thermos_vm::{Activation, Goal, Origin, PromiseState};
 
 use crate::modules::{self, Format, Resolution, Store};
 use crate::support::*;
@@ -164,9 +164,37 @@ pub(crate) fn handle_uncaught<T>(vm: &mut Vm, outcome: JsResult<T>) {
     }
 }
 
+/// The promises that were reported as unhandled, for as long as they live.
+#[derive(Default)]
+struct Reported(Vec<Object>);
+
+impl External for Reported {
+    fn trace(&self, marker: &mut Marker) {
+        self.0.iter().filter(|&&promise| PromiseState::is_handled(promise)).for_each(|&promise| marker.mark(promise));
+    }
+
+    fn sweep(&mut self, marker: &Marker) {
+        self.0.retain(|&promise| marker.is_live(promise));
+    }
+}
+
+/// Emits `rejectionHandled` for one of those that has a handler now, if there is any.
+pub(crate) fn report_late_handling(vm: &mut Vm) -> bool {
+    let Reported(promises) = vm.state();
+    let Some(index) = promises.iter().position(|&promise| PromiseState::is_handled(promise)) else { return false };
+    let promise = promises.remove(index);
+    let outcome = process::emit(vm, "rejectionHandled", &[promise.into()]);
+    handle_uncaught(vm, outcome);
+    true
+}
+
 pub(crate) fn handle_rejection(vm: &mut Vm, promise: Object, reason: Value) {
     if vm.state::<Program>().is_test262 {
         return;
+    }
+    // Watching costs time in every turn, so it is done only for a program that listens.
+    if process::has_listener(vm, "rejectionHandled") {
+        vm.state::<Reported>().0.push(promise);
     }
     match process::emit(vm, "unhandledRejection", &[reason, promise.into()]) {
         Ok(false) if reason.is_object() => raise(vm, reason, "unhandledRejection"),

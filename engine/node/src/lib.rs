@@ -20,6 +20,7 @@ mod fs;
 mod globals;
 mod host;
 mod inspect;
+mod interfaces;
 mod modules;
 mod os;
 mod path;

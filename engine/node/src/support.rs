@@ -213,6 +213,8 @@ pub(crate) trait Members {
     fn absent(&mut self, owner: &str, names: &str) -> &mut Self;
     /// Members that a built-in module exports, which is loaded when one of them is first used.
     fn borrow(&mut self, module: &str, names: &str, attributes: Attributes) -> &mut Self;
+    /// Functions that call those of a built-in module. Unlike borrowed ones, they load nothing when they are copied.
+    fn forward(&mut self, module: &str, names: &str) -> &mut Self;
     fn numbers(&mut self, numbers: &[(&str, i32)]) -> &mut Self;
 }
 
@@ -279,6 +281,16 @@ impl Members for Builder<'_> {
             vm.builtin_member(&module, &name)
         }
         recipes(self, fetch, module, names, attributes);
+        self
+    }
+
+    fn forward(&mut self, module: &str, names: &str) -> &mut Self {
+        fn call(vm: &mut Vm, _: Value, args: Args) -> JsResult {
+            let (module, name) = (vm.to_rust_string(args.data())?, own_name(vm, args));
+            vm.call_builtin(&module, &name, &args)
+        }
+        let module = self.vm.string(module);
+        names.split_ascii_whitespace().for_each(|name| _ = self.export_with(name, 0, call, module));
         self
     }
 

@@ -31,6 +31,11 @@ pub enum PromiseState {
 }
 
 impl PromiseState {
+    /// Whether anything has asked for its result.
+    pub fn is_handled(promise: Object) -> bool {
+        is_handled(promise)
+    }
+
     pub fn of(promise: Object) -> PromiseState {
         match flags(promise) & !HANDLED {
             FULFILLED => PromiseState::Fulfilled(promise.field(RESULT)),

@@ -30,6 +30,8 @@ function normalize(file, rest) {
   const options = rest.find((value) => value && typeof value === "object" && !Array.isArray(value)) ?? {};
   for (const name of /** @type {const} */ (["uid", "gid", "timeout"]))
     if (options[name] !== undefined && options[name] !== null) checkInteger(options[name], name, 0, 2 ** 31 - 1);
+  if (![undefined, "json", "advanced"].includes(options.serialization))
+    throw wrongValue("options.serialization", "must be one of: undefined, 'json', 'advanced'", options.serialization);
   const [command, callback] = [[file, ...args].join(" "), rest.find((value) => typeof value === "function")];
   const program = options.shell ? (options.shell === true ? "/bin/sh" : options.shell) : file;
   return { file: program, args: options.shell ? ["-c", command] : args, options, command, callback };
@@ -69,7 +71,11 @@ function start({ file, args, options }, call) {
     if (variables[name] !== undefined && name !== "NODE_CHANNEL_FD")
       environment.push(checkText(entry, `options.env['${name}']`));
   }
-  if (channel >= 0) environment.push(`NODE_CHANNEL_FD=${channel}`);
+  if (channel >= 0)
+    environment.push(
+      `NODE_CHANNEL_FD=${channel}`,
+      `NODE_CHANNEL_SERIALIZATION_MODE=${options.serialization ?? "json"}`,
+    );
   const directory =
     typeof options.cwd === "object" && options.cwd ? require("internal:url").fileURLToPath(options.cwd) : options.cwd;
   const words = [options.argv0 ?? file, ...args];

@@ -1,6 +1,6 @@
 // The members of `process` that few programs use.
 "use strict";
-const { checkType, coded, systemError, wrongType } = require("internal:errors");
+const { checkType, coded, missing, systemError, wrongType } = require("internal:errors");
 const fs = require("internal:fs");
 const system = require("internal:native/system");
 
@@ -20,10 +20,26 @@ function emitWarning(warning, type, code) {
   if (isDeprecation && process.noDeprecation) return;
   process.nextTick(() => {
     if (isDeprecation && process.throwDeprecation) throw error;
-    const line = `(node:${process.pid}) ${error.code ? `[${error.code}] ` : ""}${error}\n${error.detail ? `${error.detail}\n` : ""}`;
-    if (process.env.NODE_NO_WARNINGS !== "1") process.stderr.write(line);
+    if (lacksPrinter) process.prependListener("warning", printWarning);
+    lacksPrinter = false;
     process.emit("warning", error);
   });
+}
+
+/** In Node a listener prints warnings, and programs remove it. Here it is added with the first warning. */
+let lacksPrinter = process.env.NODE_NO_WARNINGS !== "1";
+
+/** @param {Failure & { detail?: string }} warning */
+function printWarning(warning) {
+  const line = `(node:${process.pid}) ${warning.code ? `[${warning.code}] ` : ""}${warning}\n`;
+  process.stderr.write(warning.detail ? `${line}${warning.detail}\n` : line);
+}
+
+/** Old libraries ask it for constants, and for the names of the built-in modules. @param {string} name */
+function binding(name) {
+  if (name === "constants") return { os: require("internal:os").constants, fs: fs.constants };
+  if (name !== "natives") throw missing(`process.binding("${name}")`);
+  return Object.fromEntries(require("internal:module").builtinModules.map((module) => [module, ""]));
 }
 
 const rss = () => Number(/VmRSS:\s*(\d+)/.exec(fs.readFileSync("/proc/self/status", "latin1"))?.[1]) * 1024;
@@ -52,11 +68,13 @@ const referrer = (name) => (/** @type {Record<string | symbol, Function | undefi
 module.exports = {
   /** The host asks this first about an uncaught error. @param {unknown} error */
   _handle: (error) => capture !== null && (capture(error), true),
+  _silence: () => void (lacksPrinter = false),
   /** @param {unknown[]} values */
   _rawDebug: (...values) => fs.writeFileSync(2, `${require("internal:util").format(...values)}\n`),
   abort: () => kill(process.pid, "SIGABRT"),
   allowedNodeEnvironmentFlags: new Set(["--enable-source-maps"]),
   availableMemory: () => require("internal:os").freemem(),
+  binding,
   config: { target_defaults: {}, variables: {} },
   constrainedMemory() {
     const limit = "/sys/fs/cgroup/memory.max";

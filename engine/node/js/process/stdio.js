@@ -10,6 +10,16 @@ const cursor = () => require("internal:readline/cursor");
 /** @param {object} [environment] */
 const getColorDepth = (environment = process.env) => colorDepth(environment);
 
+/** The terminals whose `resize` has a listener. @type {Set<Output>} */
+const followed = new Set();
+
+function updateSizes() {
+  for (const output of followed) {
+    const [columns, rows] = windowSize(output.fd) ?? [output.columns, output.rows];
+    if (columns !== output.columns || rows !== output.rows) Object.assign(output, { columns, rows }).emit("resize");
+  }
+}
+
 /** @satisfies {ThisType<Output>} */
 const members = {
   getColorDepth,
@@ -78,6 +88,12 @@ const members = {
   /** @param {import("../stream/state.js").Target} target */
   pipe(target) {
     return require("internal:stream/state").Stream.prototype.pipe.call(this, target);
+  },
+  /** @param {object} output @param {boolean} isWanted */
+  followSize(output, isWanted) {
+    followed[isWanted ? "add" : "delete"](/** @type {Output} */ (output));
+    process.removeListener("SIGWINCH", updateSizes);
+    if (followed.size > 0) process.on("SIGWINCH", updateSizes);
   },
   makeInput() {
     const tty = require("internal:tty");

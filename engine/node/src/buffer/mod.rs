@@ -21,7 +21,7 @@ impl External for Class {
 }
 
 #[inline]
-fn class_and_prototype(vm: &mut Vm) -> [Object; 2] {
+pub(crate) fn class_and_prototype(vm: &mut Vm) -> [Object; 2] {
     vm.state::<Class>().0.unwrap_or_else(|| {
         let made = vm.in_realm(Default::default(), make_class);
         *vm.state::<Class>().0.insert(made)

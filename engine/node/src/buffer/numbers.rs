@@ -111,22 +111,21 @@ fn add(prototype: &mut Builder, name: &str, order: &str, [read, write]: [NativeF
 }
 
 fn add_orders<const SIZE: usize, const TYPE: u8>(prototype: &mut Builder, name: &str) {
-    add(prototype, name, if SIZE == 1 { "" } else { "LE" }, [read::<SIZE, TYPE, true>, write::<SIZE, TYPE, true>]);
-    if SIZE != 1 {
-        add(prototype, name, "BE", [read::<SIZE, TYPE, false>, write::<SIZE, TYPE, false>]);
-    }
+    add(prototype, name, "LE", [read::<SIZE, TYPE, true>, write::<SIZE, TYPE, true>]);
+    add(prototype, name, "BE", [read::<SIZE, TYPE, false>, write::<SIZE, TYPE, false>]);
 }
 
+/// The methods that `js/buffer/integers.js` has, so that compiled code can inline them.
+const INLINED: &str = "readInt8 readInt16BE readInt16LE readInt32BE readInt32LE \
+    readUInt8 readUInt16BE readUInt16LE readUInt32BE readUInt32LE \
+    readUint8 readUint16BE readUint16LE readUint32BE readUint32LE";
+
 pub(super) fn install(prototype: &mut Builder) {
+    prototype.borrow("buffer/integers", INLINED, Attributes::DATA);
+    prototype.borrow("buffer/integers", &INLINED.replace("read", "write"), Attributes::DATA);
     add_orders::<GIVEN, UNSIGNED>(prototype, "UInt");
-    add_orders::<1, UNSIGNED>(prototype, "UInt8");
-    add_orders::<2, UNSIGNED>(prototype, "UInt16");
-    add_orders::<4, UNSIGNED>(prototype, "UInt32");
     add_orders::<8, UNSIGNED>(prototype, "BigUInt64");
     add_orders::<GIVEN, SIGNED>(prototype, "Int");
-    add_orders::<1, SIGNED>(prototype, "Int8");
-    add_orders::<2, SIGNED>(prototype, "Int16");
-    add_orders::<4, SIGNED>(prototype, "Int32");
     add_orders::<8, SIGNED>(prototype, "BigInt64");
     add_orders::<4, FLOAT>(prototype, "Float");
     add_orders::<8, FLOAT>(prototype, "Double");

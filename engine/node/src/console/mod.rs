@@ -82,7 +82,11 @@ impl Console {
             }
             _ => {
                 let (stream, text) = (self.stream(vm, slot)?, line.finish(vm)?);
-                vm.send(stream, "write", &[text.into()])?;
+                let thrown = vm.send(stream, "write", &[text.into()]).err().map(|pending| vm.catch(pending));
+                // A `write` that calls the console without end is the program's fault, not the stream's.
+                if let Some(error) = thrown.filter(|&error| vm.describe(error).ends_with("call stack size exceeded")) {
+                    return Err(vm.throw(error));
+                }
             }
         }
         DONE

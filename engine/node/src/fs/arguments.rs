@@ -38,14 +38,33 @@ pub(crate) fn path_argument(vm: &mut Vm, value: Value, name: &str) -> JsResult<P
     Ok(OsString::from_vec(bytes).into())
 }
 
-pub(crate) fn mode_argument(vm: &mut Vm, value: Value, default: u32) -> JsResult<Mode> {
+pub(crate) fn mode_argument(vm: &mut Vm, value: Value, name: &str, default: u32) -> JsResult<Mode> {
     let mode = match value.as_string() {
-        Some(text) => u32::from_str_radix(&vm.rust_string(text), 8).ok(),
-        None if value.is_nullish() => Some(default),
-        None => value.as_int().and_then(|mode| mode.try_into().ok()),
+        Some(text) => u32::from_str_radix(&vm.rust_string(text), 8)
+            .map_err(|_| vm.wrong_value(name, "must be a 32-bit unsigned integer or an octal string", value))?,
+        None if value.is_nullish() => default,
+        None => vm.integer_argument(value, name, 0..=u32::MAX.into())? as u32,
     };
-    mode.map(Mode::from_bits_truncate)
-        .ok_or_else(|| vm.wrong_value("mode", "must be a 32-bit unsigned integer or an octal string", value))
+    Ok(Mode::from_bits_truncate(mode))
+}
+
+/// The three flags of `access` or of `copyFile`.
+pub(super) fn small_mode_argument(vm: &mut Vm, value: Value) -> JsResult<u32> {
+    match value.as_number() {
+        Some(mode @ 0.0..8.0) => Ok(mode as u32),
+        Some(_) => {
+            Err(vm.coded(Intrinsic::RangeErrorPrototype, "ERR_OUT_OF_RANGE", "mode is out of range: >= 0 && <= 7"))
+        }
+        None if value.is_nullish() => Ok(0),
+        None => Err(vm.invalid("ERR_INVALID_ARG_TYPE", "mode must be int32 or null/undefined")),
+    }
+}
+
+pub(super) fn boolean_option(vm: &mut Vm, options: Value, name: &str) -> JsResult<bool> {
+    match vm.member(options, name)? {
+        Value::UNDEFINED => Ok(false),
+        value => value.as_bool().ok_or_else(|| vm.wrong_type(&format!("options.{name}"), "of type boolean", value)),
+    }
 }
 
 pub(super) fn flags_argument(vm: &mut Vm, value: Value, default: &str) -> JsResult<OFlags> {
@@ -66,7 +85,11 @@ pub(super) fn flags_argument(vm: &mut Vm, value: Value, default: &str) -> JsResu
 
 /// Options may be given as just the name of an encoding.
 pub(super) fn encoding_name(vm: &mut Vm, options: Value) -> JsResult {
-    if options.is_string() { Ok(options) } else { vm.member(options, "encoding") }
+    match options {
+        _ if options.is_string() || options.is_nullish() => Ok(options),
+        _ if options.is_object() => vm.member(options, "encoding"),
+        _ => Err(vm.wrong_type("options", "one of type string or object", options)),
+    }
 }
 
 /// `None` asks for a `Buffer`.

@@ -7,7 +7,7 @@ use rustix::io::{Errno, retry_on_intr};
 
 use super::Operation;
 use super::arguments::*;
-use crate::encoding;
+use crate::encoding::{self, Encoding};
 use crate::support::*;
 
 /// Repeats a call until it need not wait. Another process may have made the descriptor non-blocking.
@@ -31,7 +31,7 @@ pub(crate) fn write_all(descriptor: i32, mut bytes: &[u8]) -> Result<(), Errno> 
 fn open(vm: &mut Vm, path: Value, flags: Value, mode: Value, default: &str) -> JsResult<OwnedFd> {
     let path = path_argument(vm, path, "path")?;
     let (flags, mode) =
-        (flags_argument(vm, flags, default)? | system::OFlags::CLOEXEC, mode_argument(vm, mode, 0o666)?);
+        (flags_argument(vm, flags, default)? | system::OFlags::CLOEXEC, mode_argument(vm, mode, "mode", 0o666)?);
     retry_on_intr(|| system::open(&path, flags, mode)).or_throw(vm, "open", &[&path])
 }
 
@@ -54,8 +54,20 @@ fn read_file(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     let (descriptor, _owner) = open_whole(vm, args.get(0), args.get(1), "r")?;
     let size = system::fstat(borrow(descriptor)).or_throw(vm, "fstat", &[])?.st_size as usize;
     let (limit, mut bytes) = (thermos_vm::Buffer::LIMIT as usize, Vec::new());
+    if encoding == Some(Encoding::Utf8) && (2..=thermos_vm::JsString::MAX_LENGTH).contains(&size) {
+        // Most texts are ASCII, and then what was read is the string.
+        let read = |bytes: &mut [u8]| {
+            patiently(descriptor, libc::POLLIN, || rustix::io::read(borrow(descriptor), &mut *bytes))
+        };
+        let (string, count) = vm.string_filled_by(size, read);
+        let read = &vm.text(string).bytes()[..count.or_throw(vm, "read", &[])?];
+        if read.len() == size {
+            return if read.is_ascii() { Ok(string.into()) } else { Encoding::Utf8.decode(vm, read) };
+        }
+        bytes.extend_from_slice(read);
+    }
     // The spare byte lets one read show that it reached the end.
-    bytes.reserve_exact(if size <= limit { size + 1 } else { 0 });
+    bytes.reserve_exact(if size <= limit { size + 1 - bytes.len() } else { 0 });
     loop {
         if size.max(bytes.len()) > limit {
             let message = format!("File size ({}) is greater than 2 GiB", size.max(bytes.len()));
@@ -84,37 +96,53 @@ fn write_file(vm: &mut Vm, args: Args, default: &str) -> JsResult {
     DONE
 }
 
-fn position_argument(vm: &mut Vm, value: Value) -> JsResult<Option<u64>> {
-    match as_f64(value) {
-        None if !value.is_nullish() => Err(vm.wrong_type("position", "of type bigint or integer", value)),
-        number => Ok(number.filter(|&number| number >= 0.0).map(|number| number as u64)),
+const MAX_SAFE: i64 = thermos_vm::MAX_SAFE_INTEGER as i64;
+
+fn length_argument(vm: &mut Vm, value: Value) -> JsResult<u64> {
+    Ok(if value.is_undefined() { 0 } else { vm.integer_argument(value, "len", -MAX_SAFE..=MAX_SAFE)?.max(0) as u64 })
+}
+
+/// `None` for the file's own position.
+fn place_of(position: Value) -> Option<u64> {
+    as_f64(position).filter(|&number| number >= 0.0).map(|number| number as u64)
+}
+
+/// The range of the view, and the position in the file, of a read or a write.
+fn transfer_arguments(vm: &mut Vm, view: View, args: Args) -> JsResult<(std::ops::Range<usize>, Value)> {
+    let [offset, length, position] = match args.get(2) {
+        options if options.is_object() => {
+            [vm.member(options, "offset")?, vm.member(options, "length")?, vm.member(options, "position")?]
+        }
+        offset => [offset, args.get(3), args.get(4)],
+    };
+    let (size, start) = (
+        view.bytes().len(),
+        if offset.is_nullish() { 0 } else { vm.integer_argument(offset, "offset", 0..=MAX_SAFE)? as usize },
+    );
+    let room = size.checked_sub(start).ok_or_else(|| vm.out_of_range("offset", &format!("<= {size}"), offset))?;
+    match length.as_number().unwrap_or(room as f64) {
+        ..0.0 => Err(vm.out_of_range("length", ">= 0", length)),
+        count if count as usize > room => Err(vm.out_of_range("length", &format!("<= {room}"), length)),
+        count => Ok((start..start + count as usize, position)),
     }
 }
 
-/// The view, the range in it and the place in the file, of a read or a write.
-fn transfer_arguments(vm: &mut Vm, args: Args) -> JsResult<(View, std::ops::Range<usize>, Option<u64>)> {
-    let (view, options) = (vm.bytes_argument(args.get(1), "buffer")?, args.get(2));
-    let [offset, length, position] = match options.is_object() {
-        true => [vm.member(options, "offset")?, vm.member(options, "length")?, vm.member(options, "position")?],
-        false => [options, args.get(3), args.get(4)],
-    };
-    let position = position_argument(vm, position)?;
-    let mut bounded = |value: Value, name, default, most: usize| match value.as_int().map(|number| number as usize) {
-        _ if value.is_nullish() => Ok(default),
-        Some(number) if number <= most => Ok(number),
-        _ => Err(vm.out_of_range(name, &format!("<= {most}"), value)),
-    };
-    let size = view.bytes().len();
-    let offset = bounded(offset, "offset", 0, size)?;
-    let length = bounded(length, "length", size - offset, size - offset)?;
-    Ok((view, offset..offset + length, position))
-}
-
 fn read(vm: &mut Vm, _: Value, args: Args) -> JsResult {
-    let (file, (view, range, position)) =
-        (borrow(descriptor_argument(vm, args.get(0))?), transfer_arguments(vm, args)?);
+    let (file, view) = (borrow(descriptor_argument(vm, args.get(0))?), vm.bytes_argument(args.get(1), "buffer")?);
+    if args.len() == 3 && !args[2].is_nullish() {
+        vm.object_argument(args[2], "options")?;
+    }
+    if view.bytes().is_empty() && args.get(3).is_truthy() {
+        return Err(vm.wrong_value("buffer", "is empty and cannot be written", args.get(1)));
+    }
+    let (range, position) = transfer_arguments(vm, view, args)?;
+    if position.is_number() {
+        vm.integer_argument(position, "position", -1..=MAX_SAFE)?;
+    } else if !position.is_nullish() && position.as_bigint().is_none() {
+        return Err(vm.wrong_type("position", "of type bigint or integer", position));
+    }
     let bytes = &mut view.bytes_mut(vm)[range];
-    let count = retry_on_intr(|| match position {
+    let count = retry_on_intr(|| match place_of(position) {
         Some(position) => rustix::io::pread(file, &mut *bytes, position),
         None => rustix::io::read(file, &mut *bytes),
     });
@@ -123,14 +151,13 @@ fn read(vm: &mut Vm, _: Value, args: Args) -> JsResult {
 
 fn write(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     let descriptor = descriptor_argument(vm, args.get(0))?;
-    let (position, bytes) = match args.get(1).is_string() {
-        true => {
-            let position = args.get(2).as_number().filter(|&number| number >= 0.0).map(|number| number as u64);
-            (position, encoding::bytes_of(vm, args.get(1), args.get(3), "buffer")?)
+    let (position, bytes) = match View::from_value(args.get(1)) {
+        Some(view) => {
+            transfer_arguments(vm, view, args).map(|(range, position)| (position, view.bytes()[range].into()))?
         }
-        false => transfer_arguments(vm, args).map(|(view, range, position)| (position, view.bytes()[range].into()))?,
+        None => (args.get(2), encoding::bytes_of(vm, args.get(1), args.get(3), "buffer")?),
     };
-    let count = retry_on_intr(|| match position {
+    let count = retry_on_intr(|| match place_of(position) {
         Some(position) => rustix::io::pwrite(borrow(descriptor), &bytes, position),
         None => rustix::io::write(borrow(descriptor), &bytes),
     });
@@ -157,7 +184,7 @@ fn close(descriptor: i32) -> Result<(), Errno> {
 fn copy_file(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     use std::os::unix::fs::MetadataExt;
     let (from, to) = (path_argument(vm, args.get(0), "src")?, path_argument(vm, args.get(1), "dest")?);
-    let is_exclusive = vm.to_int32(args.get(2))? & 1 != 0;
+    let is_exclusive = small_mode_argument(vm, args.get(2))? & 1 != 0;
     let copy = || -> std::io::Result<()> {
         let mut source = std::fs::File::open(&from)?;
         let original = source.metadata()?;
@@ -190,11 +217,11 @@ pub(super) const OPERATIONS: &[Operation] = &[
     ("fsync", 1, |vm, _, args| on_descriptor(vm, args, "fsync", |file| system::fsync(borrow(file)))),
     ("fdatasync", 1, |vm, _, args| on_descriptor(vm, args, "fdatasync", |file| system::fdatasync(borrow(file)))),
     ("ftruncate", 1, |vm, _, args| {
-        let length = vm.to_length(args.get(1))?;
+        let length = length_argument(vm, args.get(1))?;
         on_descriptor(vm, args, "ftruncate", |file| system::ftruncate(borrow(file), length))
     }),
     ("truncate", 2, |vm, _, args| {
-        let length = vm.to_length(args.get(1))?;
+        let length = length_argument(vm, args.get(1))?;
         let file = open(vm, args.get(0), Value::UNDEFINED, Value::UNDEFINED, "r+")?;
         system::ftruncate(file, length).or_throw(vm, "ftruncate", &[]).and(DONE)
     }),

@@ -38,7 +38,23 @@ fn on_paths(
 fn to_path(vm: &mut Vm, args: Args, call: &str, find: fn(&Path) -> io::Result<PathBuf>) -> JsResult {
     let (path, encoding) =
         (path_argument(vm, args.get(0), "path")?, encoding_option(vm, args.get(1), Some(Encoding::Utf8))?);
-    let found = find(&path).or_throw(vm, call, &[&path])?;
+    let mut named = path.clone();
+    named.as_mut_os_string().push(if call == "mkdtemp" { "XXXXXX" } else { "" });
+    let found = find(&path).or_throw(vm, call, &[&named])?;
+    encoding::string_or_buffer(vm, found.as_os_str().as_encoded_bytes(), encoding)
+}
+
+/// Unlike the system's function, Node's folds `..` before it follows links, and names the first part that is missing.
+fn real_path(vm: &mut Vm, _: Value, args: Args) -> JsResult {
+    let (mut path, encoding) =
+        (path_argument(vm, args.get(0), "path")?, encoding_option(vm, args.get(1), Some(Encoding::Utf8))?);
+    if let Some(text) = path.to_str() {
+        path = crate::path::resolve(vm, &[text])?.into();
+    }
+    let found = path.canonicalize();
+    let missing = path.ancestors().take_while(|part| found.is_err() && !part.exists()).last().unwrap_or(&path);
+    let call = if found.is_err() && missing.is_symlink() { "stat" } else { "lstat" };
+    let found = found.or_throw(vm, call, &[missing])?;
     encoding::string_or_buffer(vm, found.as_os_str().as_encoded_bytes(), encoding)
 }
 
@@ -70,7 +86,9 @@ fn read_directory(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     while let Some((directory, inner)) = waiting.pop_front() {
         let parent = vm.string(&directory.to_string_lossy());
         for (name, kind) in list(&directory).or_throw(vm, "scandir", &[&directory])? {
-            if is_recursive && kind == FileType::Directory {
+            // As in Node, links are followed unless the types are asked for.
+            let is_followed = || kind == FileType::Symlink && !has_types && directory.join(&name).is_dir();
+            if is_recursive && (kind == FileType::Directory || is_followed()) {
                 waiting.push_back((directory.join(&name), inner.join(&name)));
             }
             let name = if has_types || !is_recursive { name } else { inner.join(name) };
@@ -85,7 +103,7 @@ fn read_directory(vm: &mut Vm, _: Value, args: Args) -> JsResult {
 fn make_directory(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     let (path, options) = (path_argument(vm, args.get(0), "path")?, args.get(1));
     let mode = if options.is_object() { vm.member(options, "mode")? } else { options };
-    let (mode, is_recursive) = (mode_argument(vm, mode, 0o777)?, vm.flag(options, "recursive")?);
+    let (mode, is_recursive) = (mode_argument(vm, mode, "mode", 0o777)?, boolean_option(vm, options, "recursive")?);
     let is_missing = |path: &&Path| is_recursive && !path.as_os_str().is_empty() && !path.exists();
     let first = path.ancestors().take_while(is_missing).last().map(Path::to_string_lossy);
     let made = match path.as_os_str().is_empty() {
@@ -108,7 +126,8 @@ fn make_temporary(prefix: &Path) -> io::Result<PathBuf> {
 
 fn remove(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     let path = path_argument(vm, args.get(0), "path")?;
-    let (is_forced, is_recursive) = (vm.flag(args.get(1), "force")?, vm.flag(args.get(1), "recursive")?);
+    let (is_forced, is_recursive) =
+        (boolean_option(vm, args.get(1), "force")?, boolean_option(vm, args.get(1), "recursive")?);
     let metadata = match std::fs::symlink_metadata(&path) {
         Err(error) if is_forced && matches!(error.raw_os_error(), Some(libc::ENOENT | libc::ENOTDIR)) => return DONE,
         outcome => outcome.or_throw(vm, "lstat", &[&path])?,
@@ -116,7 +135,9 @@ fn remove(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     if metadata.is_dir() && !is_recursive {
         let message = format!("Path is a directory: rm returned EISDIR (is a directory) {}", path.display());
         let error = vm.new_error(Intrinsic::ErrorPrototype, &message);
-        vm.on(error).text("code", "ERR_FS_EISDIR").data("errno", libc::EISDIR).text("syscall", "rm");
+        let name = vm.string("SystemError");
+        vm.on(error).property(names::NAME, name, Attributes::METHOD).text("code", "ERR_FS_EISDIR");
+        vm.on(error).data("errno", libc::EISDIR).text("syscall", "rm").text("path", &path.to_string_lossy());
         return Err(vm.throw(error));
     }
     let removed = if metadata.is_dir() { std::fs::remove_dir_all(&path) } else { std::fs::remove_file(&path) };
@@ -136,7 +157,8 @@ fn times(vm: &mut Vm, args: Args) -> JsResult<Timestamps> {
 }
 
 fn owners(vm: &mut Vm, args: Args) -> JsResult<[Option<u32>; 2]> {
-    Ok([vm.to_uint32(args.get(1))?, vm.to_uint32(args.get(2))?].map(|id| (id != u32::MAX).then_some(id)))
+    let mut id = |index, name| vm.integer_argument(args.get(index), name, -1..=u32::MAX.into()).map(|id| id as u32);
+    Ok([id(1, "uid")?, id(2, "gid")?].map(|id| (id != u32::MAX).then_some(id)))
 }
 
 pub(super) const OPERATIONS: &[Operation] = &[
@@ -150,17 +172,17 @@ pub(super) const OPERATIONS: &[Operation] = &[
         Ok(exists.into())
     }),
     ("access", 2, |vm, _, args| {
-        let access = system::Access::from_bits_truncate(vm.to_int32(args.get(1))? as _);
+        let access = system::Access::from_bits_truncate(small_mode_argument(vm, args.get(1))? as _);
         on_path(vm, args, "access", |path| system::access(path, access))
     }),
     ("mkdtemp", 2, |vm, _, args| to_path(vm, args, "mkdtemp", make_temporary)),
     ("readlink", 2, |vm, _, args| to_path(vm, args, "readlink", |path| path.read_link())),
-    ("realpath", 2, |vm, _, args| {
-        to_path(vm, args, "realpath", |path| {
-            if path.as_os_str().is_empty() { Path::new(".") } else { path }.canonicalize()
-        })
+    ("realpath", 2, real_path),
+    ("realpath.native", 2, |vm, _, args| to_path(vm, args, "realpath", Path::canonicalize)),
+    ("rmdir", 2, |vm, _, args| match vm.member(args.get(1), "recursive")? {
+        Value::UNDEFINED => on_path(vm, args, "rmdir", |path| system::rmdir(path)),
+        given => Err(vm.wrong_value("options.recursive", "is no longer supported", given)),
     }),
-    ("rmdir", 2, |vm, _, args| on_path(vm, args, "rmdir", |path| system::rmdir(path))),
     ("unlink", 1, |vm, _, args| on_path(vm, args, "unlink", |path| system::unlink(path))),
     ("rename", 2, |vm, _, args| on_paths(vm, args, "rename", ["oldPath", "newPath"], |a, b| std::fs::rename(a, b))),
     ("link", 2, |vm, _, args| on_paths(vm, args, "link", ["existingPath", "newPath"], |a, b| std::fs::hard_link(a, b))),
@@ -202,6 +224,6 @@ pub(super) const OPERATIONS: &[Operation] = &[
 fn required_mode(vm: &mut Vm, args: Args) -> JsResult<system::Mode> {
     match args.get(1) {
         mode if mode.is_nullish() => Err(vm.wrong_type("mode", "of type number", mode)),
-        mode => mode_argument(vm, mode, 0),
+        mode => mode_argument(vm, mode, "mode", 0),
     }
 }

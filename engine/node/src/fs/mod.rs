@@ -18,7 +18,7 @@ type Operation = (&'static str, u8, NativeFn);
 
 /// Those that take only a descriptor are methods of a `FileHandle` in the promise API.
 const WITH_PROMISES: &str = "access appendFile chmod chown copyFile lchown link lstat lutimes mkdir mkdtemp \
-    readFile readdir readlink realpath rename rm rmdir stat statfs symlink truncate unlink utimes writeFile";
+    readFile readdir readlink realpath.native rename rm rmdir stat statfs symlink truncate unlink utimes writeFile";
 
 fn operations() -> impl Iterator<Item = &'static Operation> {
     contents::OPERATIONS.iter().chain(entries::OPERATIONS).chain(stats::OPERATIONS)
@@ -33,20 +33,27 @@ fn attempt(vm: &mut Vm, args: Args, arguments: &[Value]) -> Result<Value, Value>
     vm.call(operation, Value::UNDEFINED, arguments).map_err(|pending| vm.catch(pending))
 }
 
+/// Whether an error that is not the system's still tells how the operation went.
+fn is_outcome(vm: &mut Vm, error: Value) -> JsResult<bool> {
+    let code = vm.member(error, "code")?;
+    Ok(matches!(&*vm.describe(code), "ABORT_ERR" | "ERR_FS_FILE_TOO_LARGE")
+        || vm.describe(error).ends_with("Invalid string length"))
+}
+
 fn with_callback(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     let last = args.iter().rposition(|value| !value.is_undefined()).unwrap_or(0);
     let callback = args.get(last);
     if !callback.is_callable() {
         return match own_name(vm, args) == "close" {
             true => operation_of(args)(vm, Value::UNDEFINED, args),
-            false => Err(vm.wrong_type("cb", "of type function", callback)),
+            false => Err(vm.wrong_type("cb", "of type function", if last == 0 { Value::UNDEFINED } else { callback })),
         };
     }
     match attempt(vm, args, &args[..last]) {
         Ok(Value::UNDEFINED) => event_loop::add_completion(vm, &[callback, Value::NULL]),
         Ok(value) => event_loop::add_completion(vm, &[callback, Value::NULL, value]),
         // A wrong argument is thrown at once.
-        Err(error) if vm.member(error, "errno")?.is_undefined() => return Err(vm.throw(error)),
+        Err(error) if !vm.flag(error, "errno")? && !is_outcome(vm, error)? => return Err(vm.throw(error)),
         Err(error) => event_loop::add_completion(vm, &[callback, error]),
     }
     DONE
@@ -60,37 +67,47 @@ fn with_promise(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     Ok(promise.into())
 }
 
-fn add_form(vm: &mut Vm, module: Object, name: &str, length: u8, form: NativeFn, number: usize) -> Object {
+fn add_form(vm: &mut Vm, module: Object, name: &str, length: u8, form: NativeFn, number: usize) {
     let name = vm.name(name);
     let function = vm.new_native_with(name, length, form, number).object();
     vm.put(module, name, function, Attributes::DATA);
-    function
 }
 
 pub(crate) fn make(vm: &mut Vm) -> JsResult {
     let fs = vm.new_object();
-    vm.make_dictionary_for(fs, 110);
+    vm.make_dictionary_for(fs, 116);
     for (number, &(name, length, function)) in operations().enumerate() {
-        let sync = add_form(vm, fs, &[name, "Sync"].concat(), length, function, number);
-        if matches!(name, "exists" | "read" | "write") {
+        if name == "realpath.native" {
+            for (owner, length, form) in [("realpathSync", length, function), ("realpath", length + 1, with_callback)] {
+                let owner = vm.member(fs, owner).and_then(|owner| vm.to_object(owner))?;
+                add_form(vm, owner, "native", length, form, number);
+            }
             continue;
         }
-        let deferred = add_form(vm, fs, name, length + 1, with_callback, number);
-        if name == "realpath" {
-            add_form(vm, sync, "native", length, function, number);
-            add_form(vm, deferred, "native", length + 1, with_callback, number);
+        add_form(vm, fs, &[name, "Sync"].concat(), length, function, number);
+        if !matches!(name, "exists" | "read" | "write") {
+            add_form(vm, fs, name, length + 1, with_callback, number);
         }
     }
+    // As in Node these are accessors, so that a library which copies the descriptors of `fs` loads no streams.
+    for name in ["FileReadStream", "FileWriteStream", "ReadStream", "WriteStream"] {
+        let get: NativeFn = |vm, _, args| {
+            let name = own_name(vm, args);
+            vm.builtin_member("fs/streams", &name)
+        };
+        let set: NativeFn = |vm, this, args| {
+            let (owner, key) = (vm.to_object(this)?, vm.to_key(vm.native_name(args.callee()))?);
+            vm.create_data_property(owner, key, args.get(0)).and(DONE)
+        };
+        vm.on(fs).attribute(name, Value::UNDEFINED, get, Some(set));
+    }
     vm.on(fs)
-        .borrow(
-            "fs/handles",
-            "exists read readv readvSync write writev writevSync mkdtempDisposableSync openAsBlob opendir opendirSync Dir",
-            Attributes::DATA,
-        )
-        .borrow("fs/streams", "createReadStream createWriteStream FileReadStream FileWriteStream ReadStream WriteStream", Attributes::DATA)
-        .borrow("fs/copy", "cp cpSync", Attributes::DATA)
-        .borrow("fs/glob", "glob globSync", Attributes::DATA)
-        .borrow("fs/watch", "watch watchFile unwatchFile", Attributes::DATA)
+        .borrow("fs/handles", "Dir exists read readv write writev", Attributes::DATA)
+        .forward("fs/handles", "mkdtempDisposableSync openAsBlob opendir opendirSync readvSync writevSync")
+        .forward("fs/streams", "createReadStream createWriteStream")
+        .forward("fs/copy", "cp cpSync")
+        .forward("fs/glob", "glob globSync")
+        .forward("fs/watch", "watch watchFile unwatchFile")
         .absent("fs.", "Utf8Stream mkstemp mkstempSync")
         .later("Stats", |vm, _, _| stats::class(vm, false))
         .later("Dirent", |vm, _, _| stats::class(vm, true))
@@ -103,7 +120,7 @@ pub(crate) fn make_promises(vm: &mut Vm) -> JsResult {
     let promises = vm.new_object();
     for (number, &(name, length, _)) in operations().enumerate() {
         if WITH_PROMISES.split(' ').any(|known| known == name) {
-            add_form(vm, promises, name, length, with_promise, number);
+            add_form(vm, promises, name.trim_end_matches(".native"), length, with_promise, number);
         }
     }
     vm.on(promises).later("constants", make_constants);

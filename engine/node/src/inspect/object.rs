@@ -148,8 +148,7 @@ impl Inspector<'_> {
             Contents::Collection => self.show_collection(object, level)?,
             Contents::Listed(values) => {
                 let values = self.vm.list_from_array_like(values.into())?;
-                let shown = values.iter().take(self.options.max_items).map(|&value| (value, None));
-                self.show_limited(&shown.collect::<Vec<_>>(), values.len(), level)?
+                self.show_limited(&values[..values.len().min(self.options.max_items)], 1, values.len(), level)?
             }
             Contents::Unknown => vec![self.styled("<items unknown>", "special")?],
             Contents::Promise => vec![match PromiseState::of(object) {
@@ -176,27 +175,26 @@ impl Inspector<'_> {
         Ok(entries)
     }
 
-    /// The values must be alive elsewhere. With a second one, an entry is a Map's.
-    fn show_limited(&mut self, shown: &[(Value, Option<Value>)], count: usize, level: usize) -> JsResult<Vec<String>> {
-        let values: Vec<Value> = shown.iter().flat_map(|&(key, value)| [key, value.unwrap_or(Value::EMPTY)]).collect();
-        // Showing one may run user code, which may take the others out of their collection.
-        let (values, mut entries) = (List::from_slice(self.vm, &values), Vec::new());
-        for &[key, value] in values.as_chunks().0 {
-            let key = self.indented(key, level, 2)?;
-            entries.push(match value.present() {
-                Some(value) => format!("{key} => {}", self.indented(value, level, 2)?),
-                None => key,
-            });
+    /// The first of `count` entries, which have `step` values each: a Map's have two.
+    fn show_limited(&mut self, values: &[Value], step: usize, count: usize, level: usize) -> JsResult<Vec<String>> {
+        let mut entries = Vec::new();
+        for entry in values.chunks(step) {
+            let parts: Vec<String> =
+                entry.iter().map(|&value| self.indented(value, level, 2)).collect::<JsResult<_>>()?;
+            entries.push(parts.join(" => "));
         }
-        entries.extend((count > shown.len()).then(|| more(count - shown.len(), "item")));
+        entries.extend((count > entries.len()).then(|| more(count - entries.len(), "item")));
         Ok(entries)
     }
 
     fn show_collection(&mut self, collection: Object, level: usize) -> JsResult<Vec<String>> {
-        let (table, is_map) = (Vm::collection_table(collection), collection.kind() == Kind::Map);
-        let entries = table.into_iter().flat_map(Table::entries).take(self.options.max_items);
-        let shown: Vec<_> = entries.map(|(_, entry)| (entry.key, is_map.then_some(entry.value))).collect();
-        self.show_limited(&shown, table.map_or(0, Table::len), level)
+        let (table, step) = (Vm::collection_table(collection), if collection.kind() == Kind::Map { 2 } else { 1 });
+        // Showing one entry may run user code, which may take the others out.
+        let mut shown = List::default();
+        for (_, entry) in table.into_iter().flat_map(Table::entries).take(self.options.max_items) {
+            shown.extend(self.vm, &[entry.key, entry.value][..step]);
+        }
+        self.show_limited(&shown, step, table.map_or(0, Table::len), level)
     }
 
     fn show_items(&mut self, list: Object, length: usize, level: usize) -> JsResult<Vec<String>> {

@@ -129,6 +129,13 @@ pub(crate) fn make_class(vm: &mut Vm) -> JsResult {
         .export("_findPath", 3, find_path)
         // `NODE_PATH` is read at each lookup.
         .export("_initPaths", 0, |_, _, _| DONE)
+        .export("_preloadModules", 1, |vm, _, args| {
+            let file = path::resolve(vm, &["internal-preload"]).map(|file| vm.string(&file))?;
+            let parent = commonjs::new_module(vm, file, Value::UNDEFINED)?;
+            let requests =
+                if args.get(0).is_object() { vm.list_from_array_like(args.get(0))? } else { List::default() };
+            requests.iter().try_for_each(|&request| vm.send(parent, "require", &[request]).map(drop)).and(DONE)
+        })
         .export("runMain", 0, |vm, _, args| {
             let named = vm.builtin_member("process", "argv").and_then(|all| vm.get_value(all, Key::Index(1)))?;
             vm.call_builtin("module", "_load", &[args.first().copied().unwrap_or(named), Value::NULL, Value::TRUE])

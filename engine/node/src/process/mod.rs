@@ -29,6 +29,12 @@ pub(crate) fn emit(vm: &mut Vm, event: &str, arguments: &[Value]) -> JsResult<bo
     Ok(vm.send(process, "emit", &all)?.is_truthy())
 }
 
+pub(crate) fn has_listener(vm: &mut Vm, event: &str) -> bool {
+    let (table, event) = (vm.name("_events"), vm.name(event));
+    let table = builtin::loaded(vm, "process").and_then(|process| vm.peek(process.as_object()?, table)?.as_object());
+    table.is_some_and(|table| vm.peek(table, event).is_some())
+}
+
 /// A prototype that stands in for `EventEmitter.prototype`. When `events` loads, it links the two.
 pub(crate) fn make_emitter(vm: &mut Vm) -> JsResult {
     const METHODS: &str = "addListener emit eventNames getMaxListeners listenerCount listeners off on once \
@@ -48,6 +54,27 @@ pub(crate) fn current_directory(vm: &mut Vm) -> JsResult<String> {
     Ok(directory.to_string_lossy().into_owned())
 }
 
+/// The working directory as a string, from when it is asked for until the program changes it.
+#[derive(Default)]
+struct Directory(Option<Value>);
+
+impl External for Directory {
+    fn trace(&self, marker: &mut Marker) {
+        self.0.into_iter().for_each(|directory| marker.mark(directory));
+    }
+}
+
+pub(crate) fn directory_string(vm: &mut Vm) -> JsResult {
+    // The program that embeds a runtime may change it at any time.
+    if let Some(known) = vm.state::<Directory>().0
+        && !vm.state::<Program>().is_embedded
+    {
+        return Ok(known);
+    }
+    let directory = current_directory(vm).map(|directory| vm.string(&directory))?;
+    Ok(*vm.state::<Directory>().0.insert(directory))
+}
+
 pub(crate) fn executable() -> String {
     std::env::current_exe().unwrap_or_default().to_string_lossy().into_owned()
 }
@@ -56,7 +83,7 @@ fn set_exit_code(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     let code = args.get(0);
     let number = if code.is_string() { vm.to_number(code)? } else { code.as_number().unwrap_or(f64::NAN) };
     if !code.is_nullish() && number.fract() != 0.0 {
-        return Err(vm.wrong_type("code", "of type number", code));
+        vm.integer_argument(if number.is_nan() { code } else { number.into() }, "code", i64::MIN..=i64::MAX)?;
     }
     vm.state::<Program>().exit_code = (!code.is_nullish()).then(|| thermos_vm::wrap_to_i32(number));
     DONE
@@ -84,6 +111,9 @@ fn monotonic_time() -> Duration {
 fn make_hrtime(vm: &mut Vm, _: Value, _: Args) -> JsResult {
     let hrtime = vm.new_native("hrtime", 1, |vm, _, args| {
         let mut time = monotonic_time().as_nanos() as i64;
+        if !args.get(0).is_undefined() && !vm.is_array(args.get(0))? {
+            return Err(vm.wrong_type("time", "an instance of Array", args.get(0)));
+        }
         if let Some(since) = args.get(0).as_object() {
             let (seconds, nanoseconds) = (vm.get_index(since, 0)?, vm.get_index(since, 1)?);
             let seconds = (vm.to_number(seconds)? as i64).saturating_mul(1_000_000_000);
@@ -96,10 +126,10 @@ fn make_hrtime(vm: &mut Vm, _: Value, _: Args) -> JsResult {
 }
 
 pub(crate) fn make(vm: &mut Vm) -> JsResult {
-    const EXTRAS: &str = "_rawDebug abort allowedNodeEnvironmentFlags availableMemory config constrainedMemory cpuUsage \
+    const EXTRAS: &str = "_rawDebug abort allowedNodeEnvironmentFlags availableMemory binding config constrainedMemory cpuUsage \
         emitWarning features hasUncaughtExceptionCaptureCallback kill loadEnvFile memoryUsage openStdin ref release \
         resourceUsage setSourceMapsEnabled setUncaughtExceptionCaptureCallback unref";
-    const MISSING: &str = "binding dlopen execve initgroups setegid seteuid setgid setgroups setuid";
+    const MISSING: &str = "dlopen execve initgroups setegid seteuid setgid setgroups setuid";
     let emitter = builtin::load(vm, "process/emitter")?.as_object();
     let process = vm.new_object_of(Kind::Object, emitter);
     vm.make_dictionary_for(process, 72);
@@ -138,19 +168,20 @@ pub(crate) fn make(vm: &mut Vm) -> JsResult {
         })
         .export("nextTick", 1, event_loop::next_tick)
         .export("getActiveResourcesInfo", 0, event_loop::active_resources)
-        .export("cwd", 0, |vm, _, _| current_directory(vm).map(|directory| vm.string(&directory)))
+        .export("cwd", 0, |vm, _, _| directory_string(vm))
         .export("chdir", 1, |vm, _, args| {
             if vm.state::<Program>().is_embedded {
                 return Err(vm.type_error("process.chdir() is not supported in an embedded runtime"));
             }
             let (from, to) = (current_directory(vm).unwrap_or_default(), vm.string_argument(args.get(0), "directory")?);
+            vm.state::<Directory>().0 = None;
             std::env::set_current_dir(&to)
                 .map_err(|error| vm.system_error(error, "chdir", &[from.as_bytes(), to.as_bytes()]))?;
             DONE
         })
         .export("uptime", 0, |vm, _, _| Ok(uptime(vm).into()))
         .export("umask", 1, |vm, _, args| {
-            let wanted = crate::fs::mode_argument(vm, args.get(0), 0o22)?;
+            let wanted = crate::fs::mode_argument(vm, args.get(0), "mask", 0o22)?;
             let before = rustix::process::umask(wanted);
             if args.get(0).is_undefined() {
                 rustix::process::umask(before);

@@ -1,6 +1,7 @@
 //! `node:url`, and the conversions between paths and `file:` URLs.
 
 pub(crate) mod class;
+pub(crate) mod punycode;
 pub(crate) mod query_string;
 pub(crate) mod search_params;
 
@@ -106,7 +107,8 @@ fn convert(vm: &mut Vm, args: Args, function: fn(&str) -> String) -> JsResult {
 pub(crate) fn make(vm: &mut Vm) -> JsResult {
     build(vm, |module| {
         module
-            .borrow("url/legacy", "Url parse resolve resolveObject", Attributes::DATA)
+            .borrow("url/legacy", "Url", Attributes::DATA)
+            .forward("url/legacy", "parse resolve resolveObject")
             .export("format", 2, format)
             .later("URL", class::class)
             .later("URLSearchParams", search_params::class)

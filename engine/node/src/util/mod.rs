@@ -106,8 +106,8 @@ pub(crate) fn make(vm: &mut Vm) -> JsResult {
         .export("toUSVString", 1, |vm, _, args| vm.to_rust_string(args.get(0)).map(|text| vm.string(&text)))
         .later("types", |vm, _, _| builtin::load(vm, "util/types"))
         .borrow("web/text", "TextDecoder TextEncoder", Attributes::DATA)
-        .borrow("util/arguments", "parseArgs", Attributes::DATA)
-        .borrow("util/extras", "_extend aborted convertProcessSignalToExitCode diff parseEnv", Attributes::DATA)
+        .forward("util/arguments", "parseArgs")
+        .forward("util/extras", "_extend aborted convertProcessSignalToExitCode diff parseEnv")
         .absent(
             "util.",
             "MIMEParams MIMEType debounce setTraceSigInt throttle transferableAbortController transferableAbortSignal",

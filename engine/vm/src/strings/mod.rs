@@ -80,6 +80,14 @@ impl Vm {
         }
     }
 
+    /// A new string whose Latin-1 characters `fill` writes, and what that gives.
+    pub fn string_filled_by<R>(&mut self, length: usize, fill: impl FnOnce(&mut [u8]) -> R) -> (JsString, R) {
+        assert!((2..=JsString::MAX_LENGTH).contains(&length));
+        let string = self.allocate_string(length, false);
+        // SAFETY: the string is fresh and zeroed, has this many bytes, and nothing else can reach it yet.
+        (string, fill(unsafe { std::slice::from_raw_parts_mut(string.characters() as *mut u8, length) }))
+    }
+
     /// One flat string of `parts`, which are all strings, with `separator` between them.
     pub fn join_strings(&mut self, parts: &[Value], separator: JsString) -> JsResult<JsString> {
         let mut strings = parts.iter().filter_map(|part| part.as_string());
