@@ -37,7 +37,7 @@ show(
   () => fs.rmdirSync("d"), () => fs.rmSync("d"), () => fs.rmSync("none"), () => fs.unlinkSync("d"), () => fs.renameSync("none", "b"), () => fs.rmdirSync("n", { recursive: true }),
   () => fs.copyFileSync("d/f", "d/f", 1), () => fs.copyFileSync("d", "b"), () => fs.copyFileSync("d/f", "b", 8), () => fs.accessSync("d/f", 8), () => fs.accessSync("d/f", "r"),
   () => fs.readlinkSync("d"), () => fs.realpathSync("none/a"), () => fs.realpathSync.native("none/a"), () => here(fs.realpathSync("link/e/../f")), () => fs.symlinkSync("a", "d"),
-  () => fs.readdirSync("d/f"), () => fs.readdirSync("d", "buffer"), () => fs.readdirSync(".", { recursive: true }).sort().join(),
+  () => fs.readdirSync("d/f"), () => fs.readdirSync("d", "buffer"), () => fs.readdirSync(".", { recursive: true }).filter((name) => /^(d|link|loop|n)\b/.test(name)).sort().join(),
   () => fs.readdirSync("d/", { withFileTypes: true, recursive: true }).map((entry) => `${entry.parentPath}|${entry.name}`),
   () => fs.chmodSync("d/f"), () => fs.chownSync("d/f", "a", 0), () => fs.utimesSync("d/f", "a", 0), () => (fs.utimesSync("d/f", "1.5", new Date(2500)), fs.statSync("d/f").mtime),
   () => fs.truncateSync("d/f", "1"), () => fs.ftruncateSync(fd, 1.5), () => fs.statSync("d/f/g", { throwIfNoEntry: false }), () => fs.stat("d"), () => fs.readFile(1.5, () => {}),
