@@ -22,6 +22,8 @@ const VERSION: u32 = 1;
 /// The magic, the version, the directory's length, and its hash. The directory follows.
 const HEADER: usize = 48;
 const CHUNK: usize = 4 << 10;
+/// So many chunks are read forwards at a time, which is the way that memory is fastest.
+const STRETCH: usize = 32;
 const ALIGNMENT: usize = 64;
 const PAGE: usize = 4 << 10;
 
@@ -283,10 +285,12 @@ impl Image {
         bytes.get(range).filter(|_| is_sound)
     }
 
-    /// From back to front, to meet a thread that works ahead halfway instead of repeating its work.
+    /// From the last stretch to the first, to meet a thread that works ahead halfway instead of repeating its work.
     #[cold]
     fn check_now(&self, section: &[u8], first_chunk: usize, chunks: Range<usize>) -> bool {
-        let (started, is_sound) = (Instant::now(), chunks.rev().all(|chunk| self.check(section, first_chunk, chunk)));
+        let started = Instant::now();
+        let stretches = chunks.clone().step_by(STRETCH).rev().flat_map(|start| start..chunks.end.min(start + STRETCH));
+        let is_sound = { stretches }.all(|chunk| self.check(section, first_chunk, chunk));
         self.nanoseconds_checking.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
         is_sound
     }

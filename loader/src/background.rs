@@ -3,10 +3,14 @@
 use std::fs::File;
 use std::io;
 use std::os::fd::AsRawFd;
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
 use crate::builder::Moment;
 
 const LAST_SIGNAL: i32 = 64;
+/// A builder is stuck if it has had less processor time than this in a period of so many seconds.
+const LEAST_WORK_MS: i64 = 5;
+const WATCH_SECONDS: u32 = 10;
 
 /// Puts `/dev/null` in place of the standard descriptors up to `last_standard`, and closes all others but `keep`.
 ///
@@ -29,8 +33,8 @@ unsafe fn close_descriptors(keep: &File, last_standard: i32) {
 
 /// Runs `work` in a copy of this process that has the lowest priority, and no descriptor but `keep`.
 pub(crate) fn in_background(keep: &File, moment: Moment, is_traced: bool, work: impl FnOnce()) -> io::Result<()> {
-    // SAFETY: the child has only this thread, and takes no lock that another could hold but the allocator's, which
-    // `fork` hands over. It never returns, so nothing uses the descriptors that it closes. Nor does a parent at exit.
+    // SAFETY: `fork` hands over the allocator, and any other lock that a lost thread held only makes the child
+    // wait. It never returns, so nothing uses the descriptors that it closes. Nor does a parent at exit.
     unsafe {
         if moment == Moment::AtExit {
             // Else the reader of a pipe would wait until the child has had a turn on a core.
@@ -62,4 +66,41 @@ pub(crate) fn in_background(keep: &File, moment: Moment, is_traced: bool, work: 
         let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work));
         libc::_exit(0)
     }
+}
+
+/// Ends this process if it gets stuck, since it would keep every later builder of its folder waiting. Another thread
+/// may have held a lock at the fork.
+pub(crate) fn give_up_when_stuck() {
+    static WORK_DONE: AtomicI64 = AtomicI64::new(-LEAST_WORK_MS);
+    extern "C" fn watch(_: i32) {
+        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+        // SAFETY: the pointer is to a `timespec`, and all three calls are allowed in a handler.
+        unsafe {
+            libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &raw mut time);
+            let done = time.tv_sec * 1000 + time.tv_nsec / 1_000_000;
+            if done - WORK_DONE.swap(done, Relaxed) < LEAST_WORK_MS {
+                libc::_exit(1);
+            }
+            libc::alarm(WATCH_SECONDS);
+        }
+    }
+    // SAFETY: the handler uses only an atomic, and calls that are allowed in one.
+    unsafe { libc::signal(libc::SIGALRM, watch as *const () as usize) };
+    watch(0);
+}
+
+#[test]
+fn a_process_that_is_stuck_gives_up() {
+    let mut status = 0;
+    // SAFETY: the child makes only calls that are allowed after a fork, and never returns.
+    unsafe {
+        let child = libc::fork();
+        if child == 0 {
+            give_up_when_stuck();
+            (0..3).for_each(|_| _ = libc::pause());
+            libc::_exit(0);
+        }
+        libc::waitpid(child, &raw mut status, 0);
+    }
+    assert!(libc::WIFEXITED(status) && libc::WEXITSTATUS(status) == 1);
 }

@@ -9,7 +9,7 @@ use thermos_compiler::{Build, Code, Cpu, File as Module, Input, Purpose};
 use thermos_node::{Content, Format, Resolution};
 use thermos_vm::{Goal, Tier, Vm};
 
-use crate::background::in_background;
+use crate::background::{give_up_when_stuck, in_background};
 use crate::folder::Search;
 use crate::resolutions::resolutions;
 use crate::store::Modules;
@@ -100,6 +100,9 @@ pub(crate) fn leave_entry(vm: &mut Vm, session: &Session, moment: Moment) {
 
 fn build(vm: &mut Vm, session: &Session, destination: &Destination, kept: Kept) -> Result<(), String> {
     let (modules, _turn) = (&session.modules, destination.folder.take_turn().map_err(|error| error.to_string())?);
+    if modules.settings.mode == CacheMode::Background {
+        give_up_when_stuck();
+    }
     // The text of a damaged entry may be lost, so the next run starts over.
     let Some(files) = files(vm, modules) else {
         return std::fs::remove_file(&destination.file).map_err(|error| error.to_string());

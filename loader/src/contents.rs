@@ -7,7 +7,7 @@ use thermos_cache_format::{Hash, Section};
 use thermos_compiler::{Cpu, engine};
 use thermos_vm::{FunctionId, Options, OwnedVm, Place, StoredCode};
 
-use crate::{Program, Settings};
+use crate::{Load, Program, Settings};
 
 #[derive(Serialize)]
 pub struct Contents {
@@ -108,7 +108,7 @@ impl Program {
         Contents {
             entry: entry.map(|entry| String::from_utf8_lossy(&entry.path).into()).unwrap_or_default(),
             bytes: self.image.size(),
-            load: self.load().name(),
+            load: self.check_engine().map_or(Load::Cold, |()| self.load()).name(),
             hash: hexadecimal(&self.image.hash),
             engine: hexadecimal(&directory.engine),
             is_this_engine: directory.engine == engine(),

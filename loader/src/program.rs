@@ -119,12 +119,14 @@ impl Program {
     }
 
     /// Code lies in order of first use, so another core can hash it, and take its page faults, before it is needed.
-    /// After that it does `then`.
+    /// It first takes a share of the largest table, and last does `then`.
     pub(crate) fn check_ahead(&self, then: Option<impl FnOnce() + Send + 'static>) {
         if then.is_some() || self.image.size_of(Section::Code) >= WORTH_A_THREAD {
             let image = self.image.clone();
             in_parallel(move || {
+                image.check_ahead(&[Section::AtomCells]);
                 image.check_ahead(&[Section::Code, Section::Metadata]);
+                image.check_ahead(&[Section::CodeIndex, Section::CodeRows, Section::Functions]);
                 then.into_iter().for_each(|work| work());
             });
         }

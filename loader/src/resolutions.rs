@@ -41,7 +41,8 @@ impl Store for Witness {
 fn look_up((directory, specifier, is_import): &RequestKey) -> Option<(Resolution, Vec<(PathBuf, Fingerprint)>)> {
     let kind = if *is_import { RequestKind::Import } else { RequestKind::Require };
     let (witness, request) = (Witness::default(), Request { directory, specifier, kind });
-    let answer = thermos_node::resolve(&witness, request).ok()?;
+    let resolve_afresh = || (thermos_node::forget_disk(), thermos_node::resolve(&witness, request).ok()).1;
+    let answer = resolve_afresh()?;
     let mut paths = witness.0.take();
     // A folder tells apart two copies of a package whose files are hard links to the same ones.
     let folders: Vec<PathBuf> =
@@ -55,7 +56,7 @@ fn look_up((directory, specifier, is_import): &RequestKey) -> Option<(Resolution
     let fact = |path: PathBuf| Fingerprint::of_path(&path).if_settled().map(|fingerprint| (path, fingerprint));
     let facts = paths.into_iter().map(fact).collect::<Option<_>>()?;
     // Else a path has changed between the resolver's look at it and ours.
-    (thermos_node::resolve(&witness, request).ok()? == answer).then_some((answer, facts))
+    (resolve_afresh()? == answer).then_some((answer, facts))
 }
 
 /// The requests of the old entry and then those of this run, each in order of first use.

@@ -27,9 +27,8 @@ pub fn progress_bar(steps: u64) -> ProgressBar {
     ProgressBar::new(steps).with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
-pub fn print_completions(shell: clap_complete::Shell, mut command: clap::Command) {
-    // The generator would panic at a closed pipe.
+pub fn completions(shell: clap_complete::Shell, mut command: clap::Command) -> String {
     let (name, mut script) = (command.get_name().to_owned(), Vec::new());
     clap_complete::generate(shell, &mut command, name, &mut script);
-    let _ = std::io::Write::write_all(&mut std::io::stdout(), &script);
+    String::from_utf8_lossy(&script).trim_end().into()
 }

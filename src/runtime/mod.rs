@@ -85,6 +85,11 @@ impl Runtime {
         panic.map_or(Err(why), |panic| std::panic::resume_unwind(panic))
     }
 
+    /// The embedder may have changed any file since the program last ran.
+    fn resume<R>(&mut self, work: impl FnOnce(&mut Vm) -> Result<R, Error>) -> Result<R, Error> {
+        self.enter(|vm| (embedded::note_contact(vm), work(vm)).1)
+    }
+
     /// Calls a function that the program exports, with a tuple of arguments. If that gives a promise, the event loop
     /// runs until it is settled. `"default"` also names a CommonJS module that is itself a function.
     ///
@@ -115,7 +120,7 @@ impl Runtime {
         };
         let arguments =
             arguments.map_err(|error: String| Error::Conversion(format!("the arguments of '{name}': {error}")))?;
-        let result = self.enter(|vm| values::call(vm, name, &arguments))?;
+        let result = self.resume(|vm| values::call(vm, name, &arguments))?;
         serde_json::from_str(&result).map_err(|error| Error::Conversion(format!("the result of '{name}': {error}")))
     }
 
@@ -132,7 +137,7 @@ impl Runtime {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn finish(&mut self) -> Result<i32, Error> {
-        match self.enter(|vm| embedded::finish(vm)) {
+        match self.resume(|vm| embedded::finish(vm)) {
             Err(Error::Exited(code)) => Ok(code),
             outcome => outcome,
         }
@@ -158,5 +163,6 @@ impl Drop for Runtime {
         if !std::thread::panicking() {
             let _ = self.enter(|vm| (session(vm).close(vm), Ok(())).1);
         }
+        thermos_node::forget_disk();
     }
 }

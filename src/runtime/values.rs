@@ -64,7 +64,9 @@ fn call_host(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     let arguments = vm.new_array(&args);
     let arguments = to_json(vm, arguments.into())?;
     let function = &mut vm.state::<Bridge>().functions[args.data().as_int().unwrap_or(0) as usize];
-    match catch_unwind(AssertUnwindSafe(move || function(&arguments))) {
+    let outcome = catch_unwind(AssertUnwindSafe(move || function(&arguments)));
+    thermos_node::embedded::note_contact(vm);
+    match outcome {
         Ok(Ok(result)) => from_json(vm, &result),
         Ok(Err((kind, message))) => Err(vm.throw_error(kind, &message)),
         Err(panic) => stop(vm, Stop::Panicked(panic)),

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::os::unix::process::ExitStatusExt;
 use std::time::Duration;
 
-use crate::support::{BACKGROUND, Project, READ_ONLY, WORK, WORK_PRINTS, eventually, kill};
+use crate::support::{BACKGROUND, Project, READ_ONLY, WORK, WORK_PRINTS, eventually, kill, let_files_settle};
 
 /// No builder can start while this is held.
 fn hold_builders(project: &Project) -> File {
@@ -65,6 +65,20 @@ fn a_builder_may_be_killed_at_any_moment() {
         project.run(&["main.js"]).printed(WORK_PRINTS).loaded(load).rejected(&[]);
         assert_eq!(fs::read_dir(project.path("cache")).unwrap().count(), 3, "the entry and two locks");
     }
+}
+
+#[test]
+fn a_change_between_a_run_and_its_builder_is_noticed() {
+    let files = [("main.js", "require('./p')"), ("p/old.js", "console.log('old')"), ("p/new.js", "console.log('new')")];
+    let project = Project::new(&files);
+    project.write("p/package.json", r#"{"main": "old.js"}"#);
+    let lock = hold_builders(&project);
+    project.run_with(BACKGROUND, &["main.js"]).printed("old\n").loaded("cold");
+    project.write("p/package.json", r#"{"main": "new.js"}"#);
+    let_files_settle();
+    drop(lock);
+    project.run(&["cache", "wait"]).printed("");
+    project.run(&["main.js"]).printed("new\n").loaded("warm");
 }
 
 fn survives_sigkill(forever: &str) {

@@ -52,6 +52,7 @@ fn starts_in_a_small_address_space() {
 fn a_wrong_command_line_exits_with_2() {
     let project = Project::new(&[("main.js", "console.log(process.argv.slice(2).join())")]);
     project.run(&["--no-such-option", "main.js"]).failed(2, "--no-such-option");
+    project.run(&["--v8-options"]).printed("");
     project.run(&[]).failed(2, "Usage");
     project.run_with(&[("THERMOS_CACHE", "sometimes")], &["main.js"]).failed(2, "THERMOS_CACHE");
     project.run(&["missing.js"]).failed(1, "Cannot find module");

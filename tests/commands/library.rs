@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use thermos::{Builder, Cache, Error, Load, Runtime, Value, json};
 
-use crate::support::Project;
+use crate::support::{Project, let_files_settle};
 
 fn builder(project: &Project) -> Builder {
     Runtime::builder().cache(Cache::ReadWrite).cache_folder(project.path("cache"))
@@ -181,4 +181,28 @@ fn a_runtime_lets_go_of_all_that_it_holds_however_it_ends() {
         drop(runtime);
         assert_eq!((is_mapped(), Rc::strong_count(&token)), (false, 1));
     }
+}
+
+#[test]
+fn a_file_that_the_embedder_changes_is_seen_at_once() {
+    let code = "require.resolve('./y'); exports.get = (name, isEarly) => (isEarly && (require.resolve('./z'), change(name)), require(`./${name}`))";
+    let project = Rc::new(Project::new(&[("a.js", code), ("y.js", "exports.n = 1"), ("z.js", "exports.n = 1")]));
+    let_files_settle();
+    let change = |project: &Project, name: &str| project.write(&format!("{name}.js"), "exports.n = 2");
+    let start = |cache| {
+        let own = project.clone();
+        let builder =
+            builder(&project).cache(cache).function("change", move |(name,): (String,)| Ok((change(&own, &name), 0).1));
+        builder.load(project.path("a.js")).unwrap()
+    };
+    let mut first = start(Cache::ReadWrite);
+    assert_eq!(["y", "z"].map(|name| first.call("get", (name, false))), [Ok(json!({ "n": 1 })), Ok(json!({ "n": 1 }))]);
+    drop(first);
+    let mut second = start(Cache::ReadOnly);
+    change(&project, "y");
+    assert_eq!(
+        [second.call("get", ("y", false)), second.call("get", ("z", true))],
+        [Ok(json!({ "n": 2 })), Ok(json!({ "n": 2 }))]
+    );
+    assert_eq!(second.report().load, Load::Warm);
 }

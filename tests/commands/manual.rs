@@ -82,10 +82,23 @@ fn every_option_is_in_the_manual_and_in_the_completions() {
         let program = command.split(' ').next().unwrap();
         let scripts = ["bash", "zsh", "fish"]
             .map(|shell| project.shell(&format!("{program} --completions {shell}")).succeeded().stdout);
-        let options = help.split([' ', '\n', '`', ',', ';']).filter_map(|word| word.strip_prefix("--"));
-        for option in options.filter(|option| !["", "help", "version"].contains(option)) {
+        let lines = help.lines().filter(|line| line.trim_start().starts_with('-'));
+        let options = lines.filter_map(|line| line.split("--").nth(1)?.split(' ').next());
+        for option in options.filter(|option| !["help", "version"].contains(option)) {
             assert!(manual.contains(&format!("--{option}")), "{command} --{option}");
             assert!(scripts.iter().all(|script| script.contains(option)), "{command} --{option}");
         }
     }
+}
+
+#[test]
+fn completions_offer_commands_and_values() {
+    let project = Project::new(&[]);
+    let line =
+        "source <(thermos --completions bash); COMP_WORDS=(thermos cache p) COMP_CWORD=2; _thermos thermos p cache";
+    project.shell(&format!("bash -c '{line}; echo $COMPREPLY'")).printed("prune\n");
+    // These are mended after they are generated, which a new version of the generator could undo.
+    let [zsh, fish] = ["zsh", "fish"].map(|shell| project.run(&["--completions", shell]).succeeded().stdout);
+    assert!(zsh.contains("_alternative") && zsh.contains("cache)) _files") && !zsh.contains("::program"), "{zsh}");
+    assert!(fish.contains("or return 0"), "{fish}");
 }

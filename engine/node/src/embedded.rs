@@ -4,6 +4,7 @@ use thermos_vm::PromiseState;
 
 use crate::host::{self, Entry, Launch, Program};
 pub use crate::host::{explain, finish};
+pub use crate::modules::note_contact;
 use crate::support::*;
 use crate::{event_loop, modules};
 

@@ -34,6 +34,7 @@ mod util;
 
 pub use builtin::is_builtin;
 pub use host::{Ending, Entry, Launch, run};
+pub use modules::disk::forget as forget_disk;
 pub use modules::{
     Content, Format, Kept, Request, RequestKind, Resolution, Store, is_irregular, load_file, resolve, resolve_entry,
     set_store,

@@ -72,6 +72,9 @@ pub struct Arguments {
     /// Print a completion script
     #[arg(long, value_name = "SHELL", exclusive = true)]
     pub completions: Option<clap_complete::Shell>,
+    /// List the options of V8, of which there are none. Tools ask Node for them before they start it again
+    #[arg(long, hide = true, exclusive = true)]
+    pub v8_options: bool,
     /// Use no tier above this, cached or not
     #[arg(long, value_name = "TIER", default_value = "optimized", help_heading = "Testing the engine")]
     max_tier: MaxTier,
@@ -119,7 +122,7 @@ pub struct Arguments {
     perf_map: bool,
     /// A script or an image, and the program's own arguments
     #[arg(value_name = "FILE", trailing_var_arg = true, value_hint = clap::ValueHint::FilePath)]
-    #[arg(required_unless_present_any = ["eval", "print", "completions"])]
+    #[arg(required_unless_present_any = ["eval", "print", "completions", "v8_options"])]
     program: Vec<OsString>,
 }
 

@@ -4,12 +4,13 @@ mod arguments;
 mod cache;
 mod columns;
 mod compare;
+mod completions;
 mod inspect;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use thermos_loader::{Input, Run, Settings};
 
 const USAGE_ERROR: u8 = 2;
@@ -37,18 +38,12 @@ fn main() -> ExitCode {
             Run::new(Input::File(file.into(), None), words.map(text).collect(), settings)
         }
         _ => match arguments::Arguments::parse() {
-            arguments::Arguments { completions: Some(shell), .. } => return print_completions(shell),
+            arguments::Arguments { completions: Some(shell), .. } => return completions::run(shell),
+            arguments::Arguments { v8_options: true, .. } => return ExitCode::SUCCESS,
             arguments => arguments.into_run(settings),
         },
     };
     fail(&thermos_loader::run(run), 1)
-}
-
-fn print_completions(shell: clap_complete::Shell) -> ExitCode {
-    let commands = [compare::Arguments::command(), inspect::Arguments::command(), cache::Command::command()];
-    let all = arguments::Arguments::command().subcommands(commands).disable_help_subcommand(true);
-    thermos::commands::print_completions(shell, all);
-    ExitCode::SUCCESS
 }
 
 fn fail(error: &str, code: u8) -> ExitCode {

@@ -16,6 +16,7 @@ enum CpuLevel {
 /// Builds an image of a JavaScript program, which `thermos` runs with no parsing and no warm-up.
 #[derive(Parser)]
 #[command(name = "thermosc", version, arg_required_else_help = true)]
+#[command(override_usage = "thermosc [OPTIONS] ENTRY [--train [-- ARGS...]]")]
 #[command(after_help = "Examples:
   thermosc cli.js --train -- typical arguments    write cli.thc, which loads hot
   thermos cli.thc other arguments                 run it

@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use arguments::Arguments;
 use clap::{CommandFactory, Parser};
-use thermos::commands::{executable, print_completions, progress_bar, size};
+use thermos::commands::{completions, executable, progress_bar, size};
 use thermos_cache_format::{Profile, Resolved, write_atomically};
 use thermos_compiler::paths::Base;
 use thermos_compiler::{Build, Built, Input, Purpose};
@@ -22,7 +22,7 @@ fn main() -> ExitCode {
     let profile = is_training_run.then(|| words.drain(1..3).next_back()).flatten();
     let mut arguments = Arguments::parse_from(words);
     let outcome = match (arguments.completions, arguments.entry.take().unwrap_or_default(), profile) {
-        (Some(shell), ..) => (print_completions(shell, Arguments::command()), Ok(())).1,
+        (Some(shell), ..) => (thermos_vm::show!("{}", completions(shell, Arguments::command())), Ok(())).1,
         (None, entry, Some(profile)) => training::be_training_run(profile.into(), entry, arguments),
         (None, entry, None) => compile(&entry, &arguments),
     };
@@ -84,8 +84,8 @@ fn compile(entry: &Path, arguments: &Arguments) -> Result<(), String> {
     }
     write_atomically(&output, &image, mode).map_err(about(&output))?;
     let code = match arguments.train || !arguments.profile.is_empty() {
-        true => format!("{} compiled to {}", summary.compiled, size(summary.code_bytes as u64)),
-        false => "none compiled (--train would make it hot)".into(),
+        true => format!("{} of machine code", size(summary.code_bytes as u64)),
+        false => "no machine code (--train would make it hot)".into(),
     };
     if !arguments.quiet {
         let (bytes, seconds) = (size(image.len() as u64), started.elapsed().as_secs_f64());

@@ -22,7 +22,8 @@ thread_local! {
     static KNOWN: RefCell<Option<Known>> = const { RefCell::new(None) };
 }
 
-pub(crate) fn forget() {
+/// Makes this thread's next resolution look at the file system itself.
+pub fn forget() {
     KNOWN.set(None);
 }
 

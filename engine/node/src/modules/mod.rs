@@ -28,7 +28,8 @@ pub fn set_store(vm: &mut Vm, store: Rc<dyn Store>) {
     vm.state::<SharedStore>().0 = Some(store);
 }
 
-pub(crate) fn note_contact(vm: &mut Vm) {
+/// The program may have changed any file, or learnt of a change.
+pub fn note_contact(vm: &mut Vm) {
     disk::forget();
     store(vm).note_contact();
 }

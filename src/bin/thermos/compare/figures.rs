@@ -53,7 +53,7 @@ impl Comparison {
         let rivals = std::iter::once(&self.columns[0]).chain(self.peers());
         let gains: Vec<String> =
             rivals.map(|rival| format!("{:.2}x as fast as {}", rival.median() / hot, rival.name)).collect();
-        format!("A hot load is {}.", gains.join(", and "))
+        format!("A hot load is {}.", gains.join("; "))
     }
 
     pub fn warnings(&self) -> Vec<String> {

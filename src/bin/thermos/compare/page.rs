@@ -39,6 +39,11 @@ fn table(rows: &Table) -> String {
     format!("<div class=\"table\"><table>\n{}</table></div>", String::from_iter(rows.iter().enumerate().map(row)))
 }
 
+/// So that it fits a narrow screen.
+fn transposed(rows: &Table) -> Table {
+    (0..rows[0].len()).map(|column| rows.iter().map(|row| row[column].clone()).collect()).collect()
+}
+
 pub fn render(title: &str, comparison: &Comparison) -> String {
     let slowest_run = comparison.columns.iter().map(|column| column.range().1).fold(0.0, f64::max);
     let whole = |column: &Column| {
@@ -82,6 +87,6 @@ pub fn render(title: &str, comparison: &Comparison) -> String {
         times = table(&comparison.times()),
         phase_bars = String::from_iter(comparison.loads().map(in_phases)),
         keys = String::from_iter(PHASES.into_iter().zip(COLOURS).map(key)),
-        phases = table(&comparison.phases()),
+        phases = table(&transposed(&comparison.phases())),
     )
 }
