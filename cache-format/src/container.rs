@@ -28,7 +28,7 @@ const ALIGNMENT: usize = 64;
 const PAGE: usize = 4 << 10;
 
 /// Every hot load hashes megabytes, and only to notice damage, so this is not the cryptographic hash.
-fn chunk_hash(chunk: &[u8]) -> u64 {
+pub(crate) fn chunk_hash(chunk: &[u8]) -> u64 {
     twox_hash::XxHash3_64::oneshot(chunk)
 }
 
@@ -319,6 +319,11 @@ impl Image {
         {
             self.check(bytes, first_chunk, bytes.len().div_ceil(CHUNK) * step / steps);
         }
+    }
+
+    /// Checks every byte, and gives a section that is not as it was written.
+    pub fn find_damage(&self) -> Option<Section> {
+        Section::ALL.into_iter().find(|&section| self.size_of(section) > 0 && self.section(section).is_none())
     }
 
     pub fn has_shown_damage(&self) -> bool {

@@ -7,6 +7,8 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use rkyv::{Archive, Deserialize, Serialize};
 
+use crate::container::chunk_hash;
+
 /// A file system's clock may be coarse, so a younger file could change again with the same times.
 const SETTLING: Duration = Duration::from_secs(2);
 
@@ -19,13 +21,20 @@ pub enum Fingerprint {
 }
 
 impl Fingerprint {
-    /// Of what a path leads to. A link differs from its target, by the complement of the device's number.
+    /// Of what a path leads to. A link differs from its target in the device's number.
     pub fn of_path(path: &Path) -> Fingerprint {
         let found = std::fs::symlink_metadata(path).and_then(|own| match own.is_symlink() {
-            true => std::fs::metadata(path).map(|target| Fingerprint::on_device(&target, !target.dev())),
+            true => Fingerprint::of_link(path),
             false => Ok(Fingerprint::of(&own)),
         });
         found.unwrap_or(Fingerprint::Missing)
+    }
+
+    fn of_link(path: &Path) -> std::io::Result<Fingerprint> {
+        let target = std::fs::metadata(path)?;
+        // A file may have several names, and which one the link leads to decides where its requests start.
+        let name = if target.is_dir() { 0 } else { chunk_hash(path.canonicalize()?.as_os_str().as_encoded_bytes()) };
+        Ok(Fingerprint::on_device(&target, !target.dev() ^ name))
     }
 
     pub fn of(metadata: &Metadata) -> Fingerprint {

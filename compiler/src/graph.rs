@@ -1,17 +1,17 @@
 //! Finds the modules that an image takes in, without running any.
 
-use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::io;
+use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use thermos_cache_format::profile::Loaded;
 use thermos_cache_format::{Profile, source_hash};
-use thermos_node::{Content, Format, Kept, Request, RequestKind, Resolution, Store};
+use thermos_node::{Content, Format, Request, RequestKind, Resolution};
 use thermos_vm::{Vm, frontend};
 
 use crate::paths::Base;
-use crate::{Code, File};
+use crate::{Code, File, Witness};
 
 pub struct Graph {
     /// The entry comes first.
@@ -29,36 +29,9 @@ impl Graph {
     }
 }
 
-/// It keeps nothing, and notes what was read.
-#[derive(Default)]
-struct Disk(RefCell<BTreeSet<PathBuf>>);
-
-impl Store for Disk {
-    fn resolution(&self, _: Request) -> Option<Resolution> {
-        None
-    }
-
-    fn note_resolution(&self, _: Request, _: &Resolution, consulted: &[PathBuf]) {
-        self.0
-            .borrow_mut()
-            .extend(consulted.iter().filter(|path| path.ends_with("package.json") && path.is_file()).cloned());
-    }
-
-    fn module(&self, _: &Resolution, _: bool) -> Option<Kept> {
-        None
-    }
-
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        self.0.borrow_mut().insert(path.to_owned());
-        std::fs::read(path)
-    }
-
-    fn note_module(&self, _: &Resolution, _: &Content) {}
-}
-
 struct Search<'v> {
     vm: &'v mut Vm,
-    disk: Rc<Disk>,
+    disk: Rc<Witness>,
     graph: Graph,
     seen: rustc_hash::FxHashSet<Resolution>,
 }
@@ -71,7 +44,7 @@ pub fn discover(
     embedded: &[PathBuf],
     profiles: &[Profile],
 ) -> Result<(Graph, BTreeSet<PathBuf>), String> {
-    let disk = Rc::new(Disk::default());
+    let disk = Rc::new(Witness::default());
     thermos_node::set_store(vm, disk.clone());
     let graph = Graph { files: Vec::new(), resolved: BTreeMap::new() };
     let mut search = Search { vm, disk: disk.clone(), graph, seen: Default::default() };
@@ -81,8 +54,9 @@ pub fn discover(
         search.take_in(module, true)?;
     }
     let is_installed = |path: &Path| path.components().any(|part| part.as_os_str() == "node_modules");
-    let loaded = || profiles.iter().flat_map(|profile| &profile.loaded);
-    for module in loaded() {
+    let entry = search.graph.files[0].module.path.clone();
+    let loaded: Vec<Loaded> = profiles.iter().flat_map(|profile| moved_with_entry(&profile.loaded, &entry)).collect();
+    for module in &loaded {
         let (path, format) = (Base(None).restore(&module.path), Format::ALL.get(usize::from(module.format)));
         if let Some(&format) = format.filter(|_| is_installed(&path)) {
             search.take_in(Resolution { path, format }, false)?;
@@ -91,18 +65,48 @@ pub fn discover(
     // A computed request is resolved for good only between modules of the image.
     let directories: BTreeSet<PathBuf> =
         search.graph.files.iter().filter_map(|file| file.module.path.parent()).map(Path::to_owned).collect();
-    for (directory, specifier, is_import) in loaded().flat_map(|module| &module.requests) {
+    for (directory, specifier, is_import) in loaded.iter().flat_map(|module| &module.requests) {
         let directory = Base(None).restore(directory);
-        let is_portable =
-            directories.contains(&directory) && !specifier.starts_with('/') && !specifier.starts_with("file:");
-        if is_portable
-            && let Some(module) =
-                search.resolve(&directory, specifier, *is_import).filter(|module| search.seen.contains(module))
+        if directories.contains(&directory)
+            && let Some(module) = search.resolve(&directory, specifier, *is_import)
+            && search.seen.contains(&module)
+            && names_only(specifier, &directory, &module.path)
         {
             search.graph.resolved.insert((directory, specifier.clone(), *is_import), module);
         }
     }
-    Ok((search.graph, disk.0.take()))
+    let packages = disk.consulted.take().into_iter().filter(|path| path.ends_with("package.json") && path.is_file());
+    Ok((search.graph, packages.chain(disk.read.take()).collect()))
+}
+
+/// The paths of a profile as they would be now, if it was recorded from this entry in another folder.
+fn moved_with_entry(loaded: &[Loaded], entry: &Path) -> Vec<Loaded> {
+    let path_of = |module: &Loaded| Base(None).restore(&module.path);
+    let has_moved = |first: &PathBuf| {
+        first.file_name() == entry.file_name() && loaded.iter().all(|module| path_of(module) != entry)
+    };
+    let Some(first) = loaded.first().map(path_of).filter(has_moved) else { return loaded.to_vec() };
+    let [from, to] = [&first, entry].map(|entry| Base(entry.parent().map(Path::to_owned)));
+    let moved = |path: &[u8]| to.restore(&from.store(&Base(None).restore(path))).into_os_string().into_vec();
+    let module = |module: &Loaded| {
+        let requests = module
+            .requests
+            .iter()
+            .map(|(directory, specifier, is_import)| (moved(directory), specifier.clone(), *is_import));
+        Loaded { path: moved(&module.path), format: module.format, requests: requests.collect() }
+    };
+    loaded.iter().map(module).collect()
+}
+
+/// Whether a computed specifier says nothing but where its module is. A detour may hold data, or an absolute path.
+fn names_only(specifier: &str, directory: &Path, module: &Path) -> bool {
+    if !specifier.starts_with('.') {
+        let is_name =
+            !specifier.starts_with('/') && !specifier.contains([':', '?']) && specifier.rfind('#').unwrap_or(0) == 0;
+        return is_name && !specifier.split('/').any(|part| part == "..");
+    }
+    let direct = Base(Some(directory.to_owned())).store(module);
+    direct.starts_with(specifier.strip_prefix("./").unwrap_or(specifier).as_bytes()) || specifier == "."
 }
 
 impl Search<'_> {

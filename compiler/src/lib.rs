@@ -7,11 +7,13 @@ pub mod paths;
 pub mod profile;
 pub mod tables;
 mod vocabulary;
+mod witness;
 
 pub use graph::{Graph, discover};
 pub use image::{Build, Built, Code, File, Input, Purpose, Summary, build};
 pub use thermos_codegen::Cpu;
 use thermos_vm::{Options, OwnedVm, Tier, Vm};
+pub use witness::Witness;
 
 /// Bytecode and machine code are valid only for the engine with this identity.
 pub fn engine() -> thermos_cache_format::Hash {

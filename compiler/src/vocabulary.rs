@@ -6,29 +6,44 @@
 use rustc_hash::FxHashSet;
 use thermos_vm::{Atom, Intrinsic};
 
-/// Counters in generated names are short, and a number this short identifies nothing.
+/// Counters in generated names are short, and a number this short identifies nothing by itself.
 const FREE_DIGITS: usize = 3;
 
 #[derive(Default)]
 pub(crate) struct Vocabulary {
     words: FxHashSet<Box<str>>,
+    /// See [`number_pairs`].
+    pairs: FxHashSet<[Box<str>; 2]>,
     texts: Vec<String>,
 }
 
-/// Runs of ASCII letters, of other letters, and of digits. The letter of an escape such as `\b` is a word by itself.
+/// Runs of ASCII letters and digits, and of other letters. The letter of an escape such as `\b` is a word by itself.
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    let class = |character: char| (character.is_numeric(), character.is_ascii());
     let mut rest = text;
     std::iter::from_fn(move || {
         let start = rest.find(char::is_alphanumeric)?;
-        let (is_escape, first) = (rest[..start].ends_with('\\'), rest[start..].chars().next()?);
-        let is_part = |character: char| !is_escape && character.is_alphanumeric() && class(character) == class(first);
+        let first = rest[start..].chars().next()?;
+        let is_escape = rest[..start].ends_with('\\');
+        let is_part = |next: char| !is_escape && next.is_alphanumeric() && next.is_ascii() == first.is_ascii();
         let after_first = start + first.len_utf8();
-        let end =
-            rest[after_first..].find(|character| !is_part(character)).map_or(rest.len(), |length| after_first + length);
+        let end = rest[after_first..].find(|next| !is_part(next)).map_or(rest.len(), |length| after_first + length);
         let word = &rest[start..end];
         rest = &rest[end..];
         Some(word)
+    })
+}
+
+fn is_number(word: &str) -> bool {
+    word.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Numbers of several digits that follow each other with no letter between, as in an address or a list of bytes. Each
+/// alone occurs in any large program.
+fn number_pairs(text: &str) -> impl Iterator<Item = [Box<str>; 2]> {
+    let mut last = None;
+    words(text).filter(|word| word.len() > 1 || !is_number(word)).filter_map(move |word| {
+        let number = is_number(word).then_some(word);
+        Some([std::mem::replace(&mut last, number)?.into(), number?.into()])
     })
 }
 
@@ -49,11 +64,13 @@ impl Vocabulary {
 
     pub(crate) fn add(&mut self, text: &str) {
         let unescaped = text.contains("\\u").then(|| without_escapes(text));
-        for word in words(text).chain(unescaped.iter().flat_map(|text| words(text))) {
+        let whole = words(text).chain(unescaped.iter().flat_map(|text| words(text)));
+        for word in whole.flat_map(|word| [word, word.trim_end_matches(|last: char| last.is_ascii_digit())]) {
             if !self.words.contains(word) {
                 self.words.insert(word.into());
             }
         }
+        self.pairs.extend(number_pairs(text));
         self.texts.push(text.into());
     }
 
@@ -62,8 +79,12 @@ impl Vocabulary {
         if text.len() > FREE_DIGITS && !text.contains(char::is_alphabetic) {
             return self.texts.iter().any(|source| source.contains(text));
         }
-        let is_free = |word: &str| word.len() <= FREE_DIGITS && word.starts_with(char::is_numeric);
-        words(text).all(|word| self.words.contains(word) || is_free(word))
+        let has_counter = |word: &str| {
+            let stem = word.trim_end_matches(|last: char| last.is_ascii_digit());
+            word.len() - stem.len() <= FREE_DIGITS && (stem.is_empty() || self.words.contains(stem))
+        };
+        words(text).all(|word| self.words.contains(word) || has_counter(word))
+            && number_pairs(text).all(|pair| self.pairs.contains(&pair))
     }
 }
 

@@ -1,7 +1,9 @@
 //! What a run leaves in the cache folder: whether to build an entry, and from what.
 
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
+use std::time::{Duration, UNIX_EPOCH};
 
 use rustc_hash::FxHashSet;
 use thermos_cache_format::{Kept, write_atomically};
@@ -20,7 +22,7 @@ use crate::{CacheMode, Folder, Load, Rejection, Session};
 const TOLERATED_FUNCTIONS: usize = 40;
 const TOLERATED_EXITS: u64 = 20_000;
 const TOLERATED_CHECKS: usize = 64;
-/// An entry with an edited or a new module is always built again. Past this many rebuilds, nothing else counts.
+/// An entry with an edited module is always built again. Past this many rebuilds, nothing else counts.
 const MAX_REBUILDS: u32 = 8;
 
 /// Where a run's entry is.
@@ -45,15 +47,24 @@ fn plan(vm: &Vm, session: &Session, destination: &Destination) -> Option<(Kept, 
     let earlier = modules.cached.as_ref().and_then(|cached| cached.image.directory.kept.as_ref());
     let (created, rebuilds) =
         earlier.filter(|_| load != Load::Cold).map_or((destination.began, 0), |kept| (kept.created, kept.rebuilds));
-    let has_new_module =
-        notes.loaded.iter().any(|(_, content)| matches!(content, Content::Code(source) if source.stored.is_none()));
+    // What a program writes and then loads is likely to be another file next time.
+    let is_older_than_run = |path: &PathBuf| {
+        let changed = path.metadata().map(|found| Duration::new(found.ctime() as u64, found.ctime_nsec() as u32));
+        changed.is_ok_and(|changed| UNIX_EPOCH.elapsed().is_ok_and(|now| changed + session.started.elapsed() <= now))
+    };
+    let has_new_module = || {
+        let is_parsed = |content: &Content| matches!(content, Content::Code(source) if source.stored.is_none());
+        notes.loaded.iter().any(|(module, content)| is_parsed(content) && is_older_than_run(&module.path))
+    };
+    let is_edited = notes.stale.iter().any(is_older_than_run);
     let fits_badly = || {
         vm.untrained_functions() > TOLERATED_FUNCTIONS << rebuilds || vm.counters.deopts > TOLERATED_EXITS << rebuilds
     };
     let reason = match load {
         _ if notes.loaded.is_empty() || modules.settings.has_expired(created) => return None,
         Load::Cold => "the load was cold",
-        _ if has_new_module || !notes.stale.is_empty() => "a module is new or has changed",
+        _ if is_edited => "a module has changed",
+        _ if rebuilds < MAX_REBUILDS && has_new_module() => "a module is new",
         Load::Warm if rejected.contains(Rejection::NoExecutableMemory) => return None,
         Load::Warm => "the load was warm",
         Load::Hot if rejected.contains(Rejection::Damaged) => "a part is damaged",
@@ -64,7 +75,7 @@ fn plan(vm: &Vm, session: &Session, destination: &Destination) -> Option<(Kept, 
         Load::Hot if notes.avoidable_checks > TOLERATED_CHECKS << rebuilds => "many files have new times",
         Load::Hot => return None,
     };
-    let rebuilds = (rebuilds + u32::from(load == Load::Hot)).min(MAX_REBUILDS);
+    let rebuilds = (rebuilds + u32::from(load == Load::Hot && !is_edited)).min(MAX_REBUILDS);
     Some((Kept { script: destination.script.as_os_str().as_bytes().to_vec(), created, rebuilds }, reason))
 }
 

@@ -69,7 +69,10 @@ fn is_litter_name(path: &Path) -> bool {
 impl Folder {
     /// `None` if the user has no home.
     pub fn of(settings: &Settings) -> Option<Folder> {
-        let default = || Some(directories::ProjectDirs::from("", "", "thermos")?.cache_dir().to_owned());
+        // Not from the password database: in a static executable, looking for a user who is not there can crash.
+        let variable = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+        let default =
+            || Some(variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")))?.join("thermos"));
         settings.folder.clone().or_else(default).map(|path| Folder { path })
     }
 
@@ -163,7 +166,7 @@ impl Folder {
                 fs::read(Base(None).restore(&entry.path)).ok().is_none_or(|bytes| hash(&bytes) != known)
             });
             let is_usable =
-                !settings.has_expired(kept.created) && directory.engine == engine() && !is_edited && self.is_trusted();
+                !settings.has_expired(kept.created) && program.stored().is_ok() && !is_edited && self.is_trusted();
             let (load, bytes) = (if is_usable { program.load() } else { Load::Cold }, program.image.size() as u64);
             let expires = kept.created.saturating_add(settings.max_age);
             Some(Listed { script: Base(None).restore(&kept.script), file, load, bytes, created: kept.created, expires })
@@ -189,7 +192,8 @@ impl Folder {
         let mut room = settings.max_size;
         let doomed = entries.into_iter().filter(|(path, metadata)| {
             let is_young = search == Search::Quick && !settings.has_expired(metadata.mtime() as u64);
-            let stays = metadata.len() <= room && (is_young || self.open(path, settings).is_ok());
+            let is_sound = || matches!(self.open(path, settings), Ok(Some(it)) if it.image.find_damage().is_none());
+            let stays = metadata.len() <= room && (is_young || is_sound());
             room -= if stays { metadata.len() } else { 0 };
             !stays
         });

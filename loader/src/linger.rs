@@ -10,6 +10,7 @@ use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use crate::builder::{Moment, leave_entry};
+use crate::run::with_private_umask;
 use crate::signals::{Running, handle, running};
 
 /// The age at which a program that waits leaves an entry, and that at which a busy one does.
@@ -112,7 +113,8 @@ extern "C" fn tick(_: i32, _: *mut libc::siginfo_t, context: *mut c_void) {
     let (activity, age) = (timer.interrupted(registers), timer.started.elapsed());
     if activity == Activity::Waiting || activity == Activity::Generated && age >= BUSY {
         // SAFETY: the engine is as it would be for a call from the program, and this process only reads the VM.
-        leave_entry(unsafe { &mut *vm }, &process.session, Moment::WhileRunning);
+        let vm = unsafe { &mut *vm };
+        with_private_umask(|| leave_entry(vm, &process.session, Moment::WhileRunning));
         timer.set(age.clamp(WAITING, LONGEST_PAUSE));
     } else {
         timer.set(if age < BUSY { WAITING / 4 } else { RETRY });

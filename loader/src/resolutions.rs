@@ -2,40 +2,15 @@
 //!
 //! They are looked up again when the entry is built, so a run spends nothing on them.
 
-use std::cell::RefCell;
-use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use thermos_cache_format::{Consulted, Fingerprint, Resolved};
-use thermos_node::{Content, Kept, Request, RequestKind, Resolution, Store};
+use thermos_compiler::Witness;
+use thermos_node::{Request, RequestKind, Resolution};
 
 use crate::store::{Modules, RequestKey};
-
-/// It keeps nothing, and notes the paths that decided the last answer.
-#[derive(Default)]
-struct Witness(RefCell<Vec<PathBuf>>);
-
-impl Store for Witness {
-    fn resolution(&self, _: Request) -> Option<Resolution> {
-        None
-    }
-
-    fn note_resolution(&self, _: Request, _: &Resolution, consulted: &[PathBuf]) {
-        *self.0.borrow_mut() = consulted.to_vec();
-    }
-
-    fn module(&self, _: &Resolution, _: bool) -> Option<Kept> {
-        None
-    }
-
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        std::fs::read(path)
-    }
-
-    fn note_module(&self, _: &Resolution, _: &Content) {}
-}
 
 /// `None` if there is no answer now, or if one of the fingerprints could not be relied on.
 fn look_up((directory, specifier, is_import): &RequestKey) -> Option<(Resolution, Vec<(PathBuf, Fingerprint)>)> {
@@ -43,7 +18,7 @@ fn look_up((directory, specifier, is_import): &RequestKey) -> Option<(Resolution
     let (witness, request) = (Witness::default(), Request { directory, specifier, kind });
     let resolve_afresh = || (thermos_node::forget_disk(), thermos_node::resolve(&witness, request).ok()).1;
     let answer = resolve_afresh()?;
-    let mut paths = witness.0.take();
+    let mut paths = witness.consulted.take();
     // A folder tells apart two copies of a package whose files are hard links to the same ones.
     let folders: Vec<PathBuf> =
         paths.iter().filter(|path| path.is_file()).filter_map(|path| Some(path.parent()?.into())).collect();
@@ -51,8 +26,6 @@ fn look_up((directory, specifier, is_import): &RequestKey) -> Option<(Resolution
     paths.extend(
         folders.into_iter().chain(answer.path.ancestors().filter(|path| path.parent().is_some()).map(PathBuf::from)),
     );
-    paths.sort();
-    paths.dedup();
     let fact = |path: PathBuf| Fingerprint::of_path(&path).if_settled().map(|fingerprint| (path, fingerprint));
     let facts = paths.into_iter().map(fact).collect::<Option<_>>()?;
     // Else a path has changed between the resolver's look at it and ours.

@@ -58,6 +58,13 @@ impl Process {
     }
 }
 
+/// The program may have set one under which its own cache would be unreadable.
+pub(crate) fn with_private_umask(work: impl FnOnce()) {
+    let before = rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o077));
+    work();
+    rustix::process::umask(before);
+}
+
 fn exit(vm: &mut Vm, ending: Ending) -> ! {
     let (process, mut code) = (vm.state::<Current>().0.expect("`run` has set it"), ending.code());
     process.write_report(vm);
@@ -69,7 +76,7 @@ fn exit(vm: &mut Vm, ending: Ending) -> ! {
         code = 1;
     }
     let _ = std::io::Write::flush(&mut std::io::stdout());
-    process.session.close(vm);
+    with_private_umask(|| process.session.close(vm));
     // SAFETY: all output is written, and nothing that `exit` would run matters. It might wait for the JIT's thread.
     unsafe { libc::_exit(code) }
 }

@@ -60,7 +60,7 @@ pub struct Session {
     pub(crate) destination: Option<Destination>,
     /// What the load is, if the entry module turns out to be as it was stored.
     best_load: Load,
-    started: Instant,
+    pub(crate) started: Instant,
     /// How many functions and modules had been used when an entry was last left.
     pub(crate) left_at: Cell<Option<(usize, usize)>>,
 }

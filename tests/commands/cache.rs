@@ -186,3 +186,36 @@ fn the_trace_names_the_reason_for_each_miss() {
     trace("chmod o+w cache;").loaded("cold").traced("untrusted-directory: ");
     project.run(&["--trace-cache", "-e", "1"]).loaded("cold").traced("never cached");
 }
+
+#[test]
+fn two_edits_with_the_same_times_are_a_miss() {
+    // The run must see the file while it is young, which on a busy machine may take another try.
+    crate::support::eventually(|| {
+        let (started, project) = (std::time::Instant::now(), Project::new(&[("main.js", "console.log(0)")]));
+        let file = File::options().read(true).write(true).open(project.path("main.js")).unwrap();
+        // SAFETY: only this test has the file. Of the writes to a mapping, only the first changes its times.
+        let mut text = unsafe { memmap2::MmapMut::map_mut(&file) }.unwrap();
+        text[12] = b'1';
+        let fingerprint = || thermos_cache_format::Fingerprint::of_path(&project.path("main.js"));
+        let before = fingerprint();
+        project.run(&["main.js"]).printed("1\n").loaded("cold");
+        text[12] = b'2';
+        (started.elapsed().as_millis() < 1900 && fingerprint() == before).then_some(())?;
+        let_files_settle();
+        Some(project.run(&["main.js"]).printed("2\n").loaded("cold").rejected(&["source-changed"]))
+    });
+}
+
+#[test]
+fn modules_that_a_program_writes_for_itself_cause_no_rebuild() {
+    let main = "for (const start = Date.now(); Date.now() < start + 30; );
+        for (const name of ['./same.js', `./${process.pid}.js`]) {
+            require('fs').writeFileSync(name, `module.exports = ${process.pid}`);
+            console.log(require(name) === process.pid);
+        }";
+    let project = Project::new(&[("main.js", main)]);
+    project.heat("main.js");
+    let before = project.entry_inode();
+    project.run(&["main.js"]).printed("true\ntrue\n").loaded("hot");
+    assert_eq!(project.entry_inode(), before);
+}

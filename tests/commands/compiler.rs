@@ -228,14 +228,52 @@ fn shows_progress_only_on_a_terminal() {
 
 #[test]
 fn a_secret_from_the_environment_or_an_input_file_stays_out() {
-    let main = "const words = [process.env.SECRET, ...Object.keys(JSON.parse(require('fs').readFileSync('input.json')))];
-        for (const word of words) { ({ [word]: 1 })[word]; RegExp(word).test(''); eval(`(() => '${word}')()`); Symbol.for(word); }";
-    let project = Project::new(&[("main.js", main), ("input.json", r#"{"hunter": 1}"#)]);
+    let pieces: String = (0..256).map(|n| format!("{n} x {n:x} ")).collect();
+    let main = format!(
+        "// As in any large program, each short word occurs: {pieces}
+        const words = [process.env.SECRET, ...JSON.parse(require('fs').readFileSync('input.json'))];
+        for (const word of words) {{ ({{ [word]: 1 }})[word]; RegExp(word).test(''); eval(`(() => '${{word}}')()`); Symbol.for(word); }}
+        [`./${{words[0]}}/../node_modules/p`, `../../../../../..${{__dirname}}/node_modules/p`].forEach((name) => require(name));
+        RegExp(['word', 12].join('')).test('');"
+    );
+    let secrets =
+        ["hunter", "9f86d081a7c3e5b2f4d1", "550e84-e29b-41d4", "192.168.17.203", "84,111,112,83", "x-123-234-111"];
+    let project = Project::new(&[("main.js", &main), ("input.json", &serde_json::json!(secrets).to_string())]);
+    project.write("node_modules/p/index.js", "");
     project.shell("SECRET=swordfish thermosc main.js --train --emit-object main.o").succeeded();
-    let path = project.path("main.thc");
+    let (path, folder) = (project.path("main.thc"), project.path("").canonicalize().unwrap());
     let program = thermos_loader::Program::open(&path, &fs::File::open(&path).unwrap(), None).unwrap();
     let texts = (0..program.image.modules().modules.len()).map(|module| program.whole_text(module).unwrap());
     let names = program.profile().unwrap().names.into_iter().map(|name| String::from_utf16_lossy(&name.text));
     let files = ["main.thc", "main.o"].map(|name| String::from_utf8_lossy(&project.read(name)).into_owned());
-    assert!(texts.chain(names).chain(files).all(|text| !text.contains("swordfish") && !text.contains("hunter")));
+    let all: String = texts.chain(names).chain(files).collect();
+    for secret in secrets.into_iter().chain(["swordfish", folder.to_str().unwrap()]) {
+        assert!(!all.contains(secret), "{secret}");
+    }
+    assert!(all.contains("word12"), "what the program makes of its own words is kept");
+    project.shell("rm -r node_modules; SECRET=other thermos main.thc").printed("").loaded("hot");
+}
+
+#[test]
+fn a_profile_moves_with_its_project() {
+    let main = "console.log(require(['pl', 'ug'].join('')))";
+    let project = Project::new(&[("old/main.js", main), ("old/node_modules/plug/index.js", "module.exports = 'in'")]);
+    project.shell("cd old && thermos --record-profile p main.js && thermosc main.js --profile p").succeeded();
+    project.shell("mkdir deep && cp -r old deep/new && cd deep/new && thermosc main.js --profile p").succeeded();
+    assert!(project.read("old/main.thc") == project.read("deep/new/main.thc"));
+    project.shell("rm -r old deep/new/node_modules && thermos deep/new/main.thc").printed("in\n").loaded("hot");
+}
+
+#[test]
+fn no_output_replaces_a_file_that_training_read() {
+    let main = "for (const name of process.argv.slice(2)) require('fs').readFileSync(name)";
+    let project = Project::new(&[("main.js", main), ("data.txt", "data"), ("unread.txt", "old")]);
+    for option in ["-o", "--depfile", "--emit-object"] {
+        project
+            .compile(&["main.js", option, "data.txt", "--train", "--", "data.txt"])
+            .failed(1, "is one of the inputs");
+    }
+    assert_eq!(project.read("data.txt"), b"data");
+    let build = "thermosc main.js -o unread.txt --depfile main.d --train --";
+    project.shell(&format!("{build} data.txt && {build} unread.txt main.d")).succeeded();
 }

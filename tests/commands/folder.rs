@@ -4,7 +4,7 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::process::Stdio;
 
-use crate::support::{BACKGROUND, Project, READ_ONLY, THERMOS, WORK, WORK_PRINTS};
+use crate::support::{BACKGROUND, Project, READ_ONLY, THERMOS, WORK, WORK_PRINTS, skip_without};
 
 #[test]
 fn many_processes_share_a_folder() {
@@ -71,7 +71,11 @@ fn prune_deletes_what_is_expired_or_damaged() {
     let broken = project.entries().remove(0);
     project.run(&["sound.js"]).loaded("cold");
     project.run_with(&[("THERMOS_CACHE_NOW", "1000"), ("THERMOS_CACHE_MAX_AGE", "never")], &["old.js"]).loaded("cold");
-    fs::write(broken, "damaged").unwrap();
+    let mut bytes = fs::read(&broken).unwrap();
+    bytes[4000..4100].iter_mut().for_each(|byte| *byte ^= 1);
+    fs::write(broken, bytes).unwrap();
+    let listed = project.run(&["cache", "list"]).stdout;
+    assert!(listed.lines().any(|line| line.starts_with("cold") && line.ends_with("broken.js")), "{listed}");
     project.write("cache/notes.txt", "keep");
     assert_eq!(project.entries().len(), 3);
     project.run(&["cache", "prune"]).succeeded();
@@ -83,11 +87,22 @@ fn prune_deletes_what_is_expired_or_damaged() {
 fn an_entry_of_another_user_is_not_used() {
     let project = Project::work();
     project.heat("main.js");
-    // Only root can give a file away.
-    if std::os::unix::fs::chown(&project.entries()[0], Some(12345), None).is_ok() {
-        project.run(&["main.js"]).printed(WORK_PRINTS).loaded("cold").rejected(&["untrusted-directory"]);
-        project.run(&["main.js"]).loaded("warm");
+    if skip_without(
+        std::os::unix::fs::chown(&project.entries()[0], Some(12345), None).is_ok(),
+        "the right to give a file away",
+    ) {
+        return;
     }
+    project.run(&["main.js"]).printed(WORK_PRINTS).loaded("cold").rejected(&["untrusted-directory"]);
+    project.run(&["main.js"]).loaded("warm");
+}
+
+#[test]
+fn the_programs_umask_is_not_the_caches() {
+    let project = Project::new(&[("main.js", "process.umask(0o777)")]);
+    project.heat("main.js");
+    let paths = [project.path("cache"), project.path("cache/thermos-pending.lock"), project.entries().remove(0)];
+    assert_eq!(paths.map(|path| fs::metadata(path).unwrap().mode() & 0o777), [0o700, 0o600, 0o600]);
 }
 
 #[test]
@@ -107,13 +122,19 @@ fn runs_on_with_no_folder() {
     for _ in 0..2 {
         project.run_with(&[("THERMOS_CACHE_DIR", "main.js/cache")], &["main.js"]).printed(WORK_PRINTS).loaded("cold");
     }
-    // The user's entry in /etc/passwd may still name a home, which a test must not write to.
-    let homeless = "unset HOME XDG_CACHE_HOME THERMOS_CACHE_DIR; THERMOS_CACHE=read-only \"$0\" main.js";
-    project.shell(homeless).printed(WORK_PRINTS).loaded("cold");
     for load in ["cold", "warm"] {
         project.shell("unset XDG_CACHE_HOME THERMOS_CACHE_DIR; HOME=$PWD \"$0\" main.js").loaded(load);
     }
     assert!(project.path(".cache/thermos").is_dir());
+    // As in a container, this user is not in /etc/passwd either.
+    let homeless = "unset HOME XDG_CACHE_HOME THERMOS_CACHE_DIR; unshare --map-user=54321 thermos";
+    if skip_without(project.shell(&format!("{homeless} --version")).code == Some(0), "a user namespace") {
+        return;
+    }
+    for mode in ["background", "sync", "sync"] {
+        project.shell(&format!("export THERMOS_CACHE={mode}; {homeless} main.js")).printed(WORK_PRINTS).loaded("cold");
+    }
+    project.shell(&format!("{homeless} --trace-cache main.js")).traced("there is no home folder");
 }
 
 /// Runs `steps` with the cache on a small disk of its own. There, `run` runs the script and prints the load that it
@@ -121,8 +142,7 @@ fn runs_on_with_no_folder() {
 fn on_small_disk(steps: &str) -> Option<String> {
     let project = Project::work();
     let mount = "mkdir -p cache && mount -t tmpfs -o size=512k,mode=700 none cache";
-    if project.shell(&format!("unshare -rm sh -c '{mount}'")).code != Some(0) {
-        eprintln!("This system has no user namespaces, so a full or read-only disk was not tested.");
+    if skip_without(project.shell(&format!("unshare -rm sh -c '{mount}'")).code == Some(0), "a user namespace") {
         return None;
     }
     let run =

@@ -77,7 +77,7 @@ fn without_executable_memory_an_image_runs_from_bytecode() {
     // SAFETY: `forbid` makes one system call, which is allowed after a fork.
     unsafe { std::os::unix::process::CommandExt::pre_exec(&mut command, forbid) };
     // Linux has had this setting since 6.3.
-    if command.output().is_ok() {
+    if !crate::support::skip_without(command.output().is_ok(), "PR_SET_MDWE") {
         project.finish(&mut command).printed(WORK_PRINTS).loaded("warm").rejected(&["no-executable-memory"]);
     }
 }

@@ -125,3 +125,20 @@ fn a_reinstall_is_a_hit_and_the_entry_takes_the_new_times_once() {
     project.run(&["--trace-cache", "main.js"]).loaded("hot").traced("many files have new times");
     assert_eq!(project.run(&["--trace-cache", "main.js"]).loaded("hot").stderr.lines().count(), 1);
 }
+
+#[test]
+fn notices_a_link_that_leads_to_another_name_of_the_same_file() {
+    let files = [
+        ("v1/x.js", "console.log(require('./dep'))"),
+        ("v1/dep.js", "module.exports = 1"),
+        ("v2/dep.js", "module.exports = 2"),
+    ];
+    let project = Project::new(&files);
+    project.write("main.js", "require('./link.js')");
+    project.shell("ln v1/x.js v2/x.js && ln -s v1/x.js last.js && ln -s last.js link.js").succeeded();
+    let_files_settle();
+    ["main.js", "link.js"].into_iter().for_each(|script| project.heat(script));
+    project.shell("ln -sfn v2/x.js last.js").succeeded();
+    project.run(&["main.js"]).printed("2\n").loaded("hot");
+    project.run(&["link.js"]).printed("2\n").loaded("cold");
+}

@@ -44,7 +44,7 @@ pub fn let_files_settle() {
     std::thread::sleep(Duration::from_millis(2100));
 }
 
-/// Whether to skip a test that needs what not every machine has. Under `.ci/run`, a missing tool fails the test.
+/// Whether to skip a test that needs what not every machine has. With `THERMOS_SKIP_NOTHING`, it fails instead.
 #[track_caller]
 pub fn skip_without(is_there: bool, tool: &str) -> bool {
     if !is_there {

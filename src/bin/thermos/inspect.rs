@@ -9,7 +9,7 @@ use std::rc::Rc;
 use clap::Parser;
 use serde_json::json;
 use thermos::commands::{duration, size};
-use thermos_cache_format::{Section, is_image};
+use thermos_cache_format::is_image;
 use thermos_loader::{Contents, Folder, Format, FunctionContents, ModuleContents, Program, Settings};
 
 use crate::columns::align;
@@ -37,7 +37,7 @@ pub struct Arguments {
 pub fn run(settings: &Settings) -> Result<ExitCode, String> {
     let arguments = Arguments::parse_from(std::env::args_os().skip(1));
     let program = open(&arguments.file, settings)?;
-    if let Some(section) = Section::ALL.into_iter().find(|&section| program.image.section(section).is_none()) {
+    if let Some(section) = program.image.find_damage() {
         return Err(format!("{} is damaged, in the section {section:?}; build it again", arguments.file.display()));
     }
     let (contents, limit) = (program.contents(settings), if arguments.all { usize::MAX } else { SHOWN });

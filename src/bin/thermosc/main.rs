@@ -73,7 +73,7 @@ fn compile(entry: &Path, arguments: &Arguments) -> Result<(), String> {
         arguments.profile.iter().map(|path| training::read_profile(path)).collect::<Result<Vec<_>, _>>()?;
     let embedded = embedded(&arguments.embed)?;
     if arguments.train {
-        profiles.push(training::train()?);
+        profiles.push(training::train(&outputs)?);
     }
     let (Built { image, object, summary }, read) =
         thermos_compiler::with_vm(|vm| build(vm, entry, &embedded, profiles, &outputs, arguments))?;
