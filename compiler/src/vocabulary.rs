@@ -17,7 +17,7 @@ pub(crate) struct Vocabulary {
     texts: Vec<String>,
 }
 
-/// Runs of ASCII letters and digits, and of other letters. The letter of an escape such as `\b` is a word by itself.
+/// Runs of ASCII letters and digits, and of other letters. An escape such as `\b` or `%24` is a word by itself.
 fn words(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
@@ -27,6 +27,8 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
         let is_part = |next: char| !is_escape && next.is_alphanumeric() && next.is_ascii() == first.is_ascii();
         let after_first = start + first.len_utf8();
         let end = rest[after_first..].find(|next| !is_part(next)).map_or(rest.len(), |length| after_first + length);
+        let is_encoded = rest[..start].ends_with('%') && first.is_ascii_digit();
+        let end = if is_encoded { end.min(start + 2) } else { end };
         let word = &rest[start..end];
         rest = &rest[end..];
         Some(word)

@@ -234,7 +234,7 @@ fn a_secret_from_the_environment_or_an_input_file_stays_out() {
         const words = [process.env.SECRET, ...JSON.parse(require('fs').readFileSync('input.json'))];
         for (const word of words) {{ ({{ [word]: 1 }})[word]; RegExp(word).test(''); eval(`(() => '${{word}}')()`); Symbol.for(word); }}
         [`./${{words[0]}}/../node_modules/p`, `../../../../../..${{__dirname}}/node_modules/p`].forEach((name) => require(name));
-        RegExp(['word', 12].join('')).test('');"
+        RegExp(encodeURIComponent(['$', 'word', 12].join(''))).test('');"
     );
     let secrets =
         ["hunter", "9f86d081a7c3e5b2f4d1", "550e84-e29b-41d4", "192.168.17.203", "84,111,112,83", "x-123-234-111"];
@@ -250,7 +250,7 @@ fn a_secret_from_the_environment_or_an_input_file_stays_out() {
     for secret in secrets.into_iter().chain(["swordfish", folder.to_str().unwrap()]) {
         assert!(!all.contains(secret), "{secret}");
     }
-    assert!(all.contains("word12"), "what the program makes of its own words is kept");
+    assert!(all.contains("%24word12"), "what the program makes of its own words is kept");
     project.shell("rm -r node_modules; SECRET=other thermos main.thc").printed("").loaded("hot");
 }
 
