@@ -42,6 +42,14 @@ class Task { async run() { await inner().then(String); } }
 async function outer() { await null; await new Task().run(); }
 outer().catch((error) => console.log(top(error, 5).replace(/.*node:internal.*\n/, '')));
 
+console.log(eval('new Error().stack\n//# sourceURL=named.js').split('\n')[1]);
+{
+  const usual = Error.prepareStackTrace;
+  Error.prepareStackTrace = (_, [site]) => [site.getScriptNameOrSourceURL(), site.getEvalOrigin(), site.getScriptHash().length];
+  console.log(eval('new Error().stack //# sourceURL=named.js'));
+  Error.prepareStackTrace = usual;
+}
+
 Error.stackTraceLimit = 0;
 console.log(plain().stack);
 Error.stackTraceLimit = undefined;

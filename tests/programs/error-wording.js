@@ -22,6 +22,11 @@ function messageOf(source) {
 }
 
 for (const source of sources) console.log(messageOf(source));
+for (const source of [
+  "var { a: { b } } = {}", "var [{ b }] = [null]", "(class {})()", "class A extends null {}; new A",
+  "class A extends Map { constructor() { super() } }; Object.setPrototypeOf(A, null); new A",
+  "Object.defineProperty({}, 'a', { get() {}, value: 1 })",
+]) console.log(messageOf(source));
 
 // Generated code keeps lone surrogates.
 const escaped = (text) => JSON.stringify(text);

@@ -37,3 +37,7 @@ for (const digits of [1, 2, 3, 4, 15, 17, 21]) console.log(awkward.map((number) 
 console.log([-0.5, 7.9, 1e-7, 1e21, -1e20].map((number) => parseInt(number)));
 const bigs = [-(2n ** 70n), -(2n ** 64n) - 1n, -1n, 0n, 1n, 2n ** 64n, 2n ** 127n - 1n];
 console.log(bigs.map((a) => bigs.map((b) => Number(a < b) + 2 * Number(a <= b)).join("")).join(), bigs.map((big) => ++big), bigs.map(Number));
+
+// Remainders are exact, also where the rounded quotient is too large.
+const operands = [0, -0, 0.1, 0.3, -1, 5e-324, 1e-310, 2 ** 31, 1e17, -(2 ** 53 - 1), 1e300, Infinity, NaN];
+for (const a of operands) console.log(...operands.map((b) => a % b), a ** 2, a ** 0.5, (a * 2 ** 40) | 0);

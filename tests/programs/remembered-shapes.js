@@ -74,3 +74,14 @@ console.log(listed(heirs[0], () => delete top.a), listed(heirs[1], () => delete 
 class Secretive { #hidden = 1; shown = this.#hidden; [Symbol.iterator] = 2; last = 3; }
 console.log([1, 2, 3].map(() => [{ ...new Secretive() }, Object.assign({}, new Secretive())]).flat().map(Reflect.ownKeys));
 console.log(Object.keys(Object.assign({}, lookup)).length, [...[1, , 3]], [1, , 3].toReversed(), [, 2].with(1, 0), [, 2].toSpliced(1, 0, 5));
+
+{
+  const links = [{}];
+  for (let i = 0; i < 40; i++) links.push(Object.assign(Object.create(links[i]), { [`k${i}`]: i, shared: i }));
+  const listed = [];
+  for (const key in links[40]) {
+    listed.push(key);
+    if (key === "k5") delete links[3].k2;
+  }
+  console.log(listed.join());
+}

@@ -10,6 +10,8 @@ pub struct Interpreter<'a, U> {
     pub text: &'a [U],
     pub registers: &'a mut [u32],
     pub stack: &'a mut Vec<Frame>,
+    /// Counts the instructions that run.
+    pub steps: &'a mut usize,
 }
 
 impl<U: Unit> Interpreter<'_, U> {
@@ -53,6 +55,7 @@ impl<U: Unit> Interpreter<'_, U> {
             }};
         }
         loop {
+            *self.steps += 1;
             let (op, mut next) = Op::decode(words, pc);
             match op {
                 Op::Test { mode, otherwise, items } => match (test(program, text, at, items, mode), mode) {

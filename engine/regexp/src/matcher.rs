@@ -79,6 +79,7 @@ pub struct Matcher {
     /// The registers of the latest search that succeeded, and how many of them are for groups.
     matched: Vec<u32>,
     group_registers: usize,
+    steps: usize,
 }
 
 impl Matcher {
@@ -112,6 +113,11 @@ impl Matcher {
         }
     }
 
+    /// How many instructions have been interpreted since this was last asked.
+    pub fn take_steps(&mut self) -> usize {
+        std::mem::take(&mut self.steps)
+    }
+
     /// The start and end of each group of the latest match, or [`UNSET`].
     #[inline(always)]
     pub fn last_groups(&self) -> &[u32] {
@@ -143,8 +149,14 @@ impl Matcher {
         self.reset_registers(program);
         let outcome = match code {
             Some(code) => self.run(program, code, text, start, last),
-            None => Interpreter { program, text, registers: &mut self.registers, stack: &mut self.stack }
-                .search(start, last),
+            None => Interpreter {
+                program,
+                text,
+                registers: &mut self.registers,
+                stack: &mut self.stack,
+                steps: &mut self.steps,
+            }
+            .search(start, last),
         };
         if self.stack.capacity() > KEPT_FRAMES {
             self.stack = Vec::new();

@@ -12,9 +12,25 @@ use crate::{Arithmetic, External, Hint, JsResult, Text, Throw, Vm};
 /// V8's limit.
 pub const MAX_BITS: u64 = 1 << 30;
 
+/// The last operation's buffers, which spare the next one its allocations.
+#[derive(Default)]
+struct Operands([Big; 2]);
+
+impl Operands {
+    const MAX_DIGITS: usize = 256;
+}
+
+impl External for Operands {}
+
 pub fn load_bigint(bigint: BigInt) -> Big {
+    reload(Big::ZERO, bigint)
+}
+
+#[inline]
+fn reload(mut big: Big, bigint: BigInt) -> Big {
     let sign = if bigint.is_negative() { Sign::Minus } else { Sign::Plus };
-    Big::from_biguint(sign, BigUint::from_slice(bytemuck::cast_slice(bigint.digits())))
+    big.assign_from_slice(sign, bytemuck::cast_slice(bigint.digits()));
+    big
 }
 
 /// The value, if it fits.
@@ -163,9 +179,19 @@ impl Vm {
         {
             return Ok(self.new_small_bigint(result).into());
         }
-        let (a, b) = (load_bigint(a), load_bigint(b));
+        let [left, right] = std::mem::take(&mut self.state::<Operands>().0);
+        let (left, right) = (reload(left, a), reload(right, b));
+        let result = self.large_arithmetic(operation, left, &right)?;
+        let bigint = self.new_bigint(&result);
+        if a.digits().len() + b.digits().len() + bigint.digits().len() <= Operands::MAX_DIGITS {
+            self.state::<Operands>().0 = [result, right];
+        }
+        Ok(bigint.into())
+    }
+
+    fn large_arithmetic(&mut self, operation: Arithmetic, a: Big, b: &Big) -> JsResult<Big> {
         let amount = b.magnitude().to_u64().unwrap_or(u64::MAX);
-        let result = match operation {
+        Ok(match operation {
             Arithmetic::Add => a + b,
             Arithmetic::Subtract => a - b,
             Arithmetic::Multiply if a.bits() + b.bits() > MAX_BITS => return Err(self.bigint_too_big()),
@@ -191,7 +217,6 @@ impl Vm {
             }
             _ if a.bits().saturating_add(amount) > MAX_BITS => return Err(self.bigint_too_big()),
             _ => a << amount,
-        };
-        Ok(self.new_bigint(&result).into())
+        })
     }
 }

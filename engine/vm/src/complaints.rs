@@ -3,7 +3,7 @@
 use thermos_frontend::{describe_callee, describe_operand};
 use thermos_heap::Value;
 
-use crate::{Activation, Throw, Vm};
+use crate::{Activation, Intrinsic, Throw, Vm};
 
 impl Vm {
     /// What `describe` makes of the source around the running instruction.
@@ -19,9 +19,19 @@ impl Vm {
     #[cold]
     pub(crate) fn bad_callee(&mut self, callee: Value, complaint: &str) -> Throw {
         match self.describe_here(describe_callee).filter(|name| !name.is_empty()) {
+            Some(name) if name == "class" || name == "super" => self.bad_parent(callee),
             Some(name) => self.type_error(&format!("{name} {complaint}")),
             None => self.type_error_about(callee, complaint),
         }
+    }
+
+    fn bad_parent(&mut self, parent: Value) -> Throw {
+        let class = self.current_script().map(|(function, _)| self.function_header(function).name);
+        let class = class.map(|name| self.atom_text(name));
+        let class = class.filter(|name| !name.is_empty()).unwrap_or_else(|| "anonymous class".into());
+        let is_null = parent.is_null() || self.is_intrinsic(parent, Intrinsic::FunctionPrototype);
+        let parent = if is_null { "null".into() } else { self.describe(parent) };
+        self.type_error(&format!("Super constructor {parent} of {class} is not a constructor"))
     }
 
     #[cold]

@@ -16,10 +16,29 @@ pub enum Hint {
     String,
 }
 
+/// The whole part, which is never -0. `f64::trunc` is a call on the baseline of x86-64.
+#[inline]
+pub fn truncate(number: f64) -> f64 {
+    if number.abs() < MAX_SAFE_INTEGER as f64 { number as i64 as f64 } else { number }
+}
+
+/// `a % b`. The library's takes many times as long.
+#[inline(never)]
+pub(crate) fn remainder(a: f64, b: f64) -> f64 {
+    let (dividend, divisor) = (a.abs(), b.abs());
+    let quotient = dividend / divisor;
+    if quotient < MAX_SAFE_INTEGER as f64 && divisor.is_finite() {
+        // The rounded quotient is at most one too large, and what is left is exact either way.
+        let left = (-truncate(quotient)).mul_add(divisor, dividend);
+        return (if left < 0.0 { left + divisor } else { left }).copysign(a);
+    }
+    a % b
+}
+
 /// ToInt32 of a number.
 #[inline]
 pub fn wrap_to_i32(number: f64) -> i32 {
-    if number.abs() < i64::MAX as f64 { number as i64 as i32 } else { (number % 4_294_967_296.0) as i64 as i32 }
+    if number.abs() < i64::MAX as f64 { number as i64 as i32 } else { remainder(number, 4_294_967_296.0) as i64 as i32 }
 }
 
 /// <https://tc39.es/ecma262/#sec-stringtonumber>
@@ -116,7 +135,7 @@ impl Vm {
             return Ok(int.into());
         }
         let number = self.to_number(value)?;
-        Ok(if number.is_nan() { 0.0 } else { number.trunc() + 0.0 })
+        Ok(if number.is_nan() { 0.0 } else { truncate(number) })
     }
 
     #[inline]

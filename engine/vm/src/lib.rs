@@ -70,7 +70,7 @@ mod vm;
 pub use atoms::{AtomRows, Atoms};
 pub use cache::{CacheCell, OwnTable, ReadTable};
 pub use code::Code;
-pub use convert::{Hint, MAX_SAFE_INTEGER, parse_number, wrap_to_i32};
+pub use convert::{Hint, MAX_SAFE_INTEGER, parse_number, truncate, wrap_to_i32};
 pub use coroutine::Coroutine;
 pub use element_type::ElementType;
 pub use error::{JsResult, Throw};

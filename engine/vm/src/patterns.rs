@@ -15,7 +15,7 @@ use crate::{
     Atom, Attributes, Fuse, Intrinsic, Job, JsResult, List, Location, Root, ShapeEntry, Slot, Text, Tier, Vm, names,
 };
 
-/// Work, in searches and in characters passed, after which a pattern is compiled to machine code.
+/// Work, in searches and in characters passed or instructions run, after which a pattern is compiled to machine code.
 const HOT: u32 = 100_000;
 const WORK_PER_SEARCH: u32 = 50;
 
@@ -286,16 +286,17 @@ impl Vm {
         else {
             return Err(self.stack_overflow());
         };
+        let end = found.map(|groups| groups[1] as usize);
         if code.is_none() {
             let searched = if Program::new(&pattern.program).is_anchored() { start } else { text.len() };
-            let end = found.map_or(searched, |groups| groups[1] as usize);
+            let steps = self.patterns.matcher.take_steps().max(end.unwrap_or(searched).saturating_sub(start));
             let work = &mut pattern.work[usize::from(wide)];
-            *work = work.saturating_add(WORK_PER_SEARCH + end.saturating_sub(start) as u32);
+            *work = work.saturating_add(WORK_PER_SEARCH + steps.min(HOT as usize) as u32);
         }
-        if found.is_some() {
+        if end.is_some() {
             self.patterns.last = LastMatch { subject: Some(subject), input: None };
         }
-        Ok(found.is_some())
+        Ok(end.is_some())
     }
 
     #[inline]

@@ -31,7 +31,16 @@ pub(crate) struct SideTable {
     free: Vec<u32>,
     states: Vec<(TypeId, Box<dyn External>)>,
     /// Positions in `states`, by a hash of the type that is worked out at compile time.
-    hints: [u8; 32],
+    hints: Hints,
+}
+
+/// Two busy types that share a hint would keep searching, so there are many.
+struct Hints([u8; 256]);
+
+impl Default for Hints {
+    fn default() -> Self {
+        Hints([0; _])
+    }
 }
 
 impl SideTable {
@@ -125,11 +134,11 @@ impl Vm {
     #[inline]
     pub fn state<T: External + Default>(&mut self) -> &mut T {
         let (table, id) = (&mut self.side_table, TypeId::of::<T>());
-        let hint = FxBuildHasher.hash_one(id) as usize % table.hints.len();
-        let mut index = usize::from(table.hints[hint]);
+        let hint = FxBuildHasher.hash_one(id) as usize % table.hints.0.len();
+        let mut index = usize::from(table.hints.0[hint]);
         if table.states.get(index).is_none_or(|state| state.0 != id) {
             index = table.position_of(id, || Box::new(T::default()));
-            table.hints[hint] = index as u8;
+            table.hints.0[hint] = index as u8;
         }
         // SAFETY: each state is stored beside the id of its own type.
         unsafe { &mut *(&raw mut *table.states[index].1).cast::<T>() }

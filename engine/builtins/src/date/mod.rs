@@ -2,7 +2,7 @@
 //!
 //! <https://tc39.es/ecma262/#sec-date-objects>
 
-mod calendar;
+pub(crate) mod calendar;
 mod format;
 mod parse;
 pub(crate) mod zone;
@@ -10,8 +10,9 @@ pub(crate) mod zone;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use calendar::*;
-use thermos_vm::Hint;
+use thermos_vm::{Hint, truncate};
 
+use crate::intl::{Formatter, format_date};
 use crate::support::*;
 
 pub fn build(vm: &mut Vm) {
@@ -67,20 +68,20 @@ pub fn build(vm: &mut Vm) {
             Ok(replace_fields(vm, date, time, YEAR, &[full_year(year)], true))
         })
         .method(names::TO_JSON, 1, to_json)
-        .method("toLocaleString", 0, to_locale_text::<true, true>)
-        .method("toLocaleDateString", 0, to_locale_text::<true, false>)
-        .method("toLocaleTimeString", 0, to_locale_text::<false, true>)
+        .method("toLocaleString", 0, |vm, this, args| to_locale_text(vm, this, args, Formatter::DateAndTime))
+        .method("toLocaleDateString", 0, |vm, this, args| to_locale_text(vm, this, args, Formatter::Date))
+        .method("toLocaleTimeString", 0, |vm, this, args| to_locale_text(vm, this, args, Formatter::Time))
         .property(names::TO_PRIMITIVE, to_primitive, Attributes::CONFIGURABLE);
 }
 
-fn now() -> f64 {
+pub(crate) fn now() -> f64 {
     let since_epoch = SystemTime::now().duration_since(UNIX_EPOCH);
     since_epoch.map_or_else(|before| -(before.duration().as_millis() as f64), |after| after.as_millis() as f64)
 }
 
 /// <https://tc39.es/ecma262/#sec-makefullyear>
 fn full_year(year: f64) -> f64 {
-    if (0.0..=99.0).contains(&year.trunc()) { 1900.0 + year.trunc() } else { year }
+    if (0.0..=99.0).contains(&truncate(year)) { 1900.0 + truncate(year) } else { year }
 }
 
 fn from_fields(vm: &mut Vm, args: Args) -> JsResult<f64> {
@@ -127,7 +128,7 @@ fn get_field(vm: &mut Vm, this: Value, field: usize, is_local: bool) -> JsResult
     Ok(if time.is_nan() {
         Value::NAN
     } else {
-        if is_local { zone::local_field(vm, time, field) } else { split(time)[field] }.into()
+        if is_local { zone::local_fields(vm, time)[field] } else { split(time)[field] }.into()
     })
 }
 
@@ -142,12 +143,12 @@ fn set_fields(vm: &mut Vm, this: Value, arguments: &[Value], first: usize, is_lo
 }
 
 fn replace_fields(vm: &mut Vm, date: Object, time: f64, first: usize, values: &[f64], is_local: bool) -> Value {
-    let old = split(match time.is_nan() {
+    let old = match time.is_nan() {
         true if first != YEAR => return Value::NAN,
-        true => 0.0,
-        false if is_local => zone::to_local(vm, time),
-        false => time,
-    });
+        true => split(0.0),
+        false if is_local => *zone::local_fields(vm, time),
+        false => split(time),
+    };
     let mut fields: [f64; 7] = std::array::from_fn(|field| old[field] as f64);
     fields[first..][..values.len()].copy_from_slice(values);
     let time = if is_local { zone::from_local(vm, join(fields)) } else { join(fields) };
@@ -160,8 +161,9 @@ fn to_text(vm: &mut Vm, this: Value, format: impl FnOnce(&mut Vm, f64) -> JsResu
     Ok(vm.new_string(&text).into())
 }
 
-fn to_locale_text<const DATE: bool, const TIME: bool>(vm: &mut Vm, this: Value, args: Args) -> JsResult {
-    to_text(vm, this, |vm, time| format::locale_text(vm, time, args, DATE, TIME))
+fn to_locale_text(vm: &mut Vm, this: Value, args: Args, formatter: Formatter) -> JsResult {
+    let (_, time) = this_date(vm, this)?;
+    if time.is_nan() { Ok(vm.new_string("Invalid Date").into()) } else { format_date(vm, time, args, formatter) }
 }
 
 fn to_iso_string(vm: &mut Vm, this: Value, _: Args) -> JsResult {

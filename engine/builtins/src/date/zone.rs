@@ -6,6 +6,8 @@ use thermos_vm::{External, Vm};
 
 use super::calendar::{DAYS_PER_CYCLE, MAX_TIME, MS_PER_DAY, split};
 
+const UNIVERSAL: &str = "Coordinated Universal Time";
+
 /// With the last time that was split into local fields, since a program mostly asks for several.
 struct LocalZone(TimeZone, Option<(f64, [i64; 8])>);
 
@@ -47,11 +49,11 @@ pub fn to_local(vm: &mut Vm, time: f64) -> f64 {
 }
 
 /// [`split`] in local time.
-pub fn local_field(vm: &mut Vm, time: f64, field: usize) -> i64 {
-    match vm.state::<LocalZone>() {
-        LocalZone(_, Some((last, fields))) if *last == time => fields[field],
-        LocalZone(zone, last) => last.insert((time, split(time + offset_in(zone, time)))).1[field],
-    }
+#[inline]
+pub fn local_fields(vm: &mut Vm, time: f64) -> &[i64; 8] {
+    let LocalZone(zone, last) = vm.state::<LocalZone>();
+    last.take_if(|last| last.0 != time);
+    &last.get_or_insert_with(|| (time, split(time + offset_in(zone, time)))).1
 }
 
 /// A local time that is skipped or repeated has the offset from before the change.
@@ -66,12 +68,43 @@ pub fn from_local(vm: &mut Vm, local: f64) -> f64 {
     local - f64::from(offset.seconds()) * 1000.0
 }
 
-/// The English name of the local zone at a time, for the abbreviations that have just one meaning at their offset.
-pub fn long_name(vm: &mut Vm, time: f64) -> Option<&'static str> {
+/// A zone of the IANA database, or an offset such as `+05:30`.
+pub fn named(name: &str) -> Option<TimeZone> {
+    let zone = jiff::fmt::temporal::DateTimeParser::new().parse_time_zone(name).ok()?;
+    (zone.iana_name().is_some() || name.starts_with(['+', '-'])).then_some(zone)
+}
+
+pub fn identifier(zone: &TimeZone) -> String {
+    match zone.iana_name() {
+        Some("Etc/UTC" | "Etc/GMT" | "GMT") => "UTC".into(),
+        Some(name) => name.into(),
+        None if long_name(zone, 0.0) == Some(UNIVERSAL) || zone.is_unknown() => "UTC".into(),
+        None => offset_text(offset_in(zone, 0.0), true),
+    }
+}
+
+/// `+05:00` if it is padded, or else `+5`.
+pub fn offset_text(offset: f64, is_padded: bool) -> String {
+    let (sign, seconds) = (if offset < 0.0 { '-' } else { '+' }, offset.abs() as i64 / 1000);
+    let width = if is_padded { 2 } else { 1 };
+    let text = format!("{sign}{:0width$}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+    (if is_padded { text.strip_suffix(":00").unwrap_or(&text) } else { text.trim_end_matches(":00") }).into()
+}
+
+/// The abbreviations that Americans know.
+pub fn short_name(zone: &TimeZone, time: f64) -> Option<&'static str> {
+    let info = zone.to_offset_info(timestamp(time));
+    let is_american = (-10..=-3).contains(&(info.offset().seconds() / 3600)) && time >= 0.0;
+    let known = if is_american { "AST ADT EST EDT CST CDT MST MDT PST PDT AKST AKDT HST" } else { "UTC GMT" };
+    known.split(' ').find(|&name| name == info.abbreviation())
+}
+
+/// The English name of a zone at a time, for the abbreviations that have just one meaning at their offset.
+pub fn long_name(zone: &TimeZone, time: f64) -> Option<&'static str> {
     // V8 gives today's names to the times before there were zones.
-    let info = local_zone(vm).to_offset_info(timestamp(time.max(0.0)));
+    let info = zone.to_offset_info(timestamp(time.max(0.0)));
     Some(match (info.abbreviation(), info.offset().seconds() / 60) {
-        ("UTC", 0) => "Coordinated Universal Time",
+        ("UTC", 0) => UNIVERSAL,
         ("GMT", 0) => "Greenwich Mean Time",
         ("BST", 60) => "British Summer Time",
         ("WET", 0) => "Western European Standard Time",

@@ -1,5 +1,6 @@
 //! The frames that `Error.prepareStackTrace` gets. As for strict code in V8, they give no receiver and no function.
 
+use sha2::{Digest, Sha256};
 use thermos_vm::{FrameFlags, NativeFn, Place, StackFrame};
 
 use super::frame::Frame;
@@ -34,6 +35,23 @@ fn file_name(vm: &mut Vm, frame: Frame) -> Value {
     if frame.is_eval(vm) { Value::UNDEFINED } else { text_or_null(vm, name) }
 }
 
+fn name_or_url(vm: &mut Vm, frame: Frame) -> Value {
+    match frame.source_url(vm) {
+        None => file_name(vm, frame),
+        url => text_or_null(vm, url),
+    }
+}
+
+fn eval_origin(vm: &mut Vm, frame: Frame) -> Value {
+    let origin = frame.source_url(vm).or_else(|| frame.eval_origin(vm));
+    origin.map_or(Value::UNDEFINED, |origin| vm.new_string(&origin).into())
+}
+
+fn script_hash(vm: &mut Vm, frame: Frame) -> Value {
+    let hash = frame.source(vm).map(|source| format!("{:x}", Sha256::digest(vm.source_text(&source).as_bytes())));
+    text_or_null(vm, hash)
+}
+
 fn type_name(vm: &mut Vm, frame: Frame) -> Value {
     let (owner, _) = frame.names(vm);
     text_or_null(vm, owner)
@@ -63,7 +81,7 @@ pub fn build(vm: &mut Vm) {
         "getColumnNumber" => number_of(frame.place(vm, false), |place| place.column),
         "getEnclosingColumnNumber" => number_of(frame.place(vm, true), |place| place.column),
         "getEnclosingLineNumber" => number_of(frame.place(vm, true), |place| place.line),
-        "getEvalOrigin" => frame.eval_origin(vm).map_or(Value::UNDEFINED, |origin| vm.new_string(&origin).into()),
+        "getEvalOrigin" => eval_origin(vm, frame),
         "getFileName" => file_name(vm, frame),
         "getFunction" => Value::UNDEFINED,
         "getFunctionName" => function_name(vm, frame),
@@ -71,7 +89,8 @@ pub fn build(vm: &mut Vm) {
         "getMethodName" => if type_name(vm, frame).is_null() { Value::NULL } else { function_name(vm, frame) },
         "getPosition" => frame.place(vm, false).map_or(0, |place| place.offset),
         "getPromiseIndex" => Value::NULL,
-        "getScriptNameOrSourceURL" => file_name(vm, frame),
+        "getScriptHash" => script_hash(vm, frame),
+        "getScriptNameOrSourceURL" => name_or_url(vm, frame),
         "getThis" => Value::UNDEFINED,
         "getTypeName" => type_name(vm, frame),
         "isAsync" => frame.is(FrameFlags::ASYNC),

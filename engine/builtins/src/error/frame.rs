@@ -56,6 +56,16 @@ impl Frame {
             .is_some_and(|source| matches!(source.origin, Origin::Generated(_)) && &*source.name == "<anonymous>")
     }
 
+    /// The name that evaluated code gives itself in a `sourceURL` comment.
+    pub fn source_url(self, vm: &mut Vm) -> Option<String> {
+        let source = self.source(vm).filter(|_| self.is_eval(vm))?;
+        let text = vm.source_text(&source);
+        let (before, after) = text.rsplit_once(" sourceURL=")?;
+        let url = after.lines().next()?.trim();
+        let is_plain = !url.is_empty() && !url.contains([' ', '"', '\'']);
+        (is_plain && (before.ends_with("//#") || before.ends_with("//@"))).then(|| url.into())
+    }
+
     /// The file that the code was evaluated in.
     pub fn eval_origin(self, vm: &Vm) -> Option<String> {
         let Origin::Generated(parent) = self.source(vm).filter(|_| self.is_eval(vm))?.origin else { return None };
@@ -88,9 +98,12 @@ impl Frame {
 
     /// What follows `at`.
     pub fn describe(self, vm: &mut Vm) -> String {
-        let mut location = self.eval_origin(vm).map_or(String::new(), |origin| origin + ", ");
+        let url = self.source_url(vm);
+        let mut location = self.eval_origin(vm).filter(|_| url.is_none()).map_or(String::new(), |origin| origin + ", ");
         location += &match self.source(vm).zip(self.place(vm, false)) {
-            Some((source, place)) => format!("{}:{}:{}", source.name, place.line, place.column),
+            Some((source, place)) => {
+                format!("{}:{}:{}", url.as_deref().unwrap_or(&source.name), place.line, place.column)
+            }
             None => "<anonymous>".into(),
         };
         let text = match self.names(vm) {

@@ -7,7 +7,8 @@ use icu_collator::preferences::{CollationCaseFirst, CollationNumericOrdering};
 use icu_collator::{CollatorBorrowed, CollatorPreferences};
 use thermos_vm::External;
 
-use super::{bound_method, is_american, new_instance, requested_locale, state_of, to_options};
+use super::options::{Options, is_american, requested_locale};
+use super::{bound_method, new_instance, state_of};
 use crate::support::*;
 
 /// `None` is the order of American English with no option.
@@ -41,19 +42,6 @@ pub fn locale_compare(vm: &mut Vm, a: JsString, args: Args) -> JsResult {
     Ok(Value::int(order as i32))
 }
 
-/// The meaning of an option that is one of a few strings.
-fn option<T: Copy>(vm: &mut Vm, options: Object, name: &str, choices: &[(&str, T)]) -> JsResult<Option<T>> {
-    let value = get_by_name(vm, options, name)?;
-    if value.is_undefined() {
-        return Ok(None);
-    }
-    let value = vm.to_rust_string(value)?;
-    match choices.iter().find(|choice| choice.0 == value) {
-        Some(choice) => Ok(Some(choice.1)),
-        None => Err(vm.range_error(&format!("Value {value} out of range for Intl.Collator options property {name}"))),
-    }
-}
-
 impl Collator {
     /// <https://tc39.es/ecma402/#sec-intl.collator>
     fn new(vm: &mut Vm, locales: Value, options: Value) -> JsResult<Collator> {
@@ -62,12 +50,10 @@ impl Collator {
             return Ok(Collator(None));
         }
         let mut preferences = locale.map(CollatorPreferences::from).unwrap_or_default();
-        let (mut settings, options) = (CollatorOptions::default(), to_options(vm, options)?);
-        option(vm, options, "usage", &[("sort", ()), ("search", ())])?;
-        let numeric = get_by_name(vm, options, "numeric")?;
-        if !numeric.is_undefined() {
-            let ordering =
-                if numeric.is_truthy() { CollationNumericOrdering::True } else { CollationNumericOrdering::False };
+        let (mut settings, options) = (CollatorOptions::default(), Options::new(vm, options, "Intl.Collator")?);
+        options.meaning(vm, "usage", &[("sort", ()), ("search", ())])?;
+        if let Some(is_numeric) = options.flag(vm, "numeric")? {
+            let ordering = if is_numeric { CollationNumericOrdering::True } else { CollationNumericOrdering::False };
             preferences.numeric_ordering = Some(ordering);
         }
         let case_orders = [
@@ -75,16 +61,16 @@ impl Collator {
             ("lower", CollationCaseFirst::Lower),
             ("false", CollationCaseFirst::False),
         ];
-        preferences.case_first = option(vm, options, "caseFirst", &case_orders)?.or(preferences.case_first);
+        preferences.case_first = options.meaning(vm, "caseFirst", &case_orders)?.or(preferences.case_first);
         let sensitivities = [
             ("base", (Strength::Primary, CaseLevel::Off)),
             ("accent", (Strength::Secondary, CaseLevel::Off)),
             ("case", (Strength::Primary, CaseLevel::On)),
             ("variant", (Strength::Tertiary, CaseLevel::Off)),
         ];
-        (settings.strength, settings.case_level) = option(vm, options, "sensitivity", &sensitivities)?.unzip();
+        (settings.strength, settings.case_level) = options.meaning(vm, "sensitivity", &sensitivities)?.unzip();
         settings.alternate_handling =
-            get_by_name(vm, options, "ignorePunctuation")?.is_truthy().then_some(AlternateHandling::Shifted);
+            (options.flag(vm, "ignorePunctuation")? == Some(true)).then_some(AlternateHandling::Shifted);
         let collator = CollatorBorrowed::try_new(preferences, settings);
         Ok(Collator(Some(collator.map_err(|error| vm.range_error(&error.to_string()))?)))
     }

@@ -3,12 +3,16 @@
 
 mod ascii_order;
 mod collator;
+mod date_format;
 mod number_format;
+mod options;
+mod parts;
 mod segmenter;
 
 pub use collator::locale_compare;
-use icu_locale_core::Locale;
+pub use date_format::{Formatter, format_date};
 pub use number_format::format_number;
+pub use options::requested_locale;
 use thermos_vm::{External, NativeFn};
 
 use crate::support::*;
@@ -21,9 +25,10 @@ pub fn new_intl(vm: &mut Vm) -> Object {
     let object = vm.new_object();
     let mut intl = vm.on(object);
     collator::install(&mut intl);
+    date_format::install(&mut intl);
     number_format::install(&mut intl);
     segmenter::install(&mut intl);
-    for name in "DateTimeFormat DisplayNames ListFormat Locale PluralRules RelativeTimeFormat".split(' ') {
+    for name in "DisplayNames ListFormat Locale PluralRules RelativeTimeFormat".split(' ') {
         define_class(&mut intl, name, |vm, _, args| {
             let name = vm.describe(vm.native_name(args.callee()));
             Err(missing(vm, Intrinsic::ErrorPrototype, &format!("Intl.{name}")))
@@ -71,43 +76,4 @@ fn missing(vm: &mut Vm, prototype: Intrinsic, what: &str) -> Throw {
     let code = vm.new_string("ERR_FEATURE_UNAVAILABLE_ON_PLATFORM");
     vm.put(error, names::CODE, code, Attributes::DATA);
     vm.throw(error)
-}
-
-/// The first of the requested locales, if there is one.
-pub fn requested_locale(vm: &mut Vm, mut locales: Value) -> JsResult<Option<Locale>> {
-    if !locales.is_string() && !locales.is_undefined() {
-        let list = vm.to_object(locales)?;
-        locales = vm.get_index(list, 0)?;
-    }
-    if locales.is_undefined() {
-        return Ok(None);
-    }
-    let tag = vm.to_rust_string(locales)?;
-    // A language of five to eight letters, such as "default", is well formed but unknown.
-    if (5..=8).contains(&tag.len()) && tag.bytes().all(|byte| byte.is_ascii_alphabetic()) {
-        return Ok(None);
-    }
-    Locale::try_from_str(&tag).map(Some).map_err(|_| vm.range_error(&format!("Invalid language tag: {tag}")))
-}
-
-fn is_american(locale: &Locale) -> bool {
-    locale.normalizing_eq("en") || locale.normalizing_eq("en-US")
-}
-
-fn to_options(vm: &mut Vm, options: Value) -> JsResult<Object> {
-    if options.is_undefined() { Ok(vm.new_object_of(Kind::Object, None)) } else { vm.to_object(options) }
-}
-
-/// Checks the `locales` and `options` arguments, and gives the options. `unsupported` are names with spaces between.
-pub fn english_options(vm: &mut Vm, args: Args, unsupported: &str) -> JsResult<Object> {
-    if let Some(locale) = requested_locale(vm, args.get(0))?.filter(|locale| !is_american(locale)) {
-        return Err(missing(vm, Intrinsic::RangeErrorPrototype, &format!("formatting for the locale {locale}")));
-    }
-    let options = to_options(vm, args.get(1))?;
-    for name in unsupported.split(' ') {
-        if !get_by_name(vm, options, name)?.is_undefined() {
-            return Err(missing(vm, Intrinsic::RangeErrorPrototype, &format!("the formatting option {name}")));
-        }
-    }
-    Ok(options)
 }

@@ -74,8 +74,9 @@ pub fn to_descriptor(vm: &mut Vm, value: Value) -> JsResult<Descriptor> {
         [enumerable, configurable, writable].map(|flag| flag.map(Value::is_truthy));
     let descriptor = Descriptor { value, get, set, writable, enumerable, configurable };
     if descriptor.is_accessor() && descriptor.is_data() {
-        let message = "Invalid property descriptor. Cannot both specify accessors and a value or writable attribute";
-        return Err(vm.type_error(message));
+        let message =
+            "Invalid property descriptor. Cannot both specify accessors and a value or writable attribute, {}";
+        return Err(type_error_with(vm, message, object));
     }
     Ok(descriptor)
 }

@@ -58,6 +58,20 @@ fn convert_units<const UPPER: bool>(text: Text) -> Option<SmallVec<[u16; 64]>> {
     for (converted, unit) in units.iter_mut().zip(text.units()) {
         *converted = match char::from_u32(unit.into())? {
             ascii @ ..='\x7f' => (if UPPER { ascii.to_ascii_uppercase() } else { ascii.to_ascii_lowercase() }) as u16,
+            'À'..='Ö' | 'Ø'..='Þ' => {
+                if UPPER {
+                    unit
+                } else {
+                    unit + 32
+                }
+            }
+            'à'..='ö' | 'ø'..='þ' => {
+                if UPPER {
+                    unit - 32
+                } else {
+                    unit
+                }
+            }
             other if UPPER => sole(other.to_uppercase())?,
             'Σ' => return None,
             other => sole(other.to_lowercase())?,

@@ -19,7 +19,10 @@ impl<'e, 'a> Emitter<'e, 'a> {
             self.emit(Op::Resume {});
         }
         if self.is(FunctionFlags::CLASS) {
-            let message = format!("Class constructor {} cannot be invoked without 'new'", self.function.name.text);
+            let message = match &*self.function.name.text {
+                "" => "Class constructors cannot be invoked without 'new'".into(),
+                name => format!("Class constructor {name} cannot be invoked without 'new'"),
+            };
             self.only_if(Reg::NEW_TARGET, Test::Undefined, true, |this| {
                 this.throw_new(Routine::NewTypeError, &message)
             });

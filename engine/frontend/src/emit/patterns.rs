@@ -181,6 +181,8 @@ impl<'e, 'a> Emitter<'e, 'a> {
     ) {
         let mark = self.mark();
         let source = self.stable(source, span);
+        let before = &self.analysis.source[..span.start as usize];
+        let is_nested = self.destructured.is_none() && before.trim_end().ends_with([':', '[']);
         let described = self
             .destructured
             .take()
@@ -188,11 +190,13 @@ impl<'e, 'a> Emitter<'e, 'a> {
         self.code.position =
             if let Some((Key::Named(_, position), _)) = parts.first() { *position } else { span.start };
         self.only_if(source, Test::Nullish, true, |this| {
-            let property = match parts.first() {
-                Some((Key::Named(name, _), _)) => format!("property '{}' of ", name.text),
-                _ => String::new(),
+            let described = described.as_deref().unwrap_or_default();
+            let what = match parts.first() {
+                Some((Key::Named(name, _), _)) if is_nested => format!("(reading '{}')", name.text),
+                Some((Key::Named(name, _), _)) => format!("property '{}' of '{described}", name.text),
+                _ => format!("'{described}"),
             };
-            let what = this.string(&format!("{property}'{}", described.as_deref().unwrap_or_default()), None);
+            let what = this.string(&what, None);
             this.throw_made(Routine::NewDestructuringError, &[source, what]);
         });
         let taken = rest.map(|_| self.empty_array());

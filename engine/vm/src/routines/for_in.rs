@@ -74,11 +74,17 @@ impl Vm {
 
     #[inline(never)]
     fn next_present_key(&mut self, state: Storage) -> JsResult {
-        let (Some(object), Some(keys)) = (state.get(OBJECT).as_object(), Storage::from_value(state.get(KEYS))) else {
+        let (Some(mut object), Some(keys)) = (state.get(OBJECT).as_object(), Storage::from_value(state.get(KEYS)))
+        else {
             return Ok(Value::UNDEFINED);
         };
         for position in state.get(POSITION).as_int().unwrap_or(0) as usize..keys.length() {
             state.set(&self.heap, POSITION, position + 1);
+            if let Some(holder) = keys.get(position).as_object() {
+                object = holder;
+                state.set(&self.heap, OBJECT, holder);
+                continue;
+            }
             let key = self.to_key(keys.get(position))?;
             if object.kind().is_proxy() || self.has_property(object, key)? {
                 return Ok(self.key_value(key));
@@ -92,12 +98,17 @@ impl Vm {
         matches!(self.names_in_chain(object, MAX_SHAPED_CHAIN), Some((_, false)))
     }
 
-    /// Indices may be numbers.
+    /// Indices may be numbers. Far down a chain, a holder comes before its keys, so that the check that they are
+    /// still there need not walk the chain.
     fn keys_of_chain(&mut self, object: Object) -> JsResult<Storage> {
         // `all` keeps the atoms in `seen` alive.
         let (mut keys, mut all, mut seen) = (List::default(), List::default(), FxHashSet::default());
-        let (mut link, mut proxies) = (Some(object), 0);
+        let (mut link, mut depth, mut proxies) = (Some(object), 0, 0);
         while let Some(holder) = link {
+            depth += 1;
+            if depth > MAX_SHAPED_CHAIN && proxies == 0 {
+                keys.push(self, holder);
+            }
             let is_last = !holder.kind().is_proxy() && self.inherits_no_key(holder);
             for &value in self.own_keys(holder)?.iter().filter(|key| key.as_symbol().is_none()) {
                 let key = self.to_key(value)?;

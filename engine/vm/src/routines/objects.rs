@@ -83,8 +83,11 @@ impl Vm {
             "null" => "object null",
             undefined => undefined,
         };
-        self.new_error(Intrinsic::TypeErrorPrototype, &format!("Cannot destructure {what}{name}' as it is {value}."))
-            .into()
+        let message = match what.starts_with("(reading") {
+            true => format!("Cannot read properties of {value} {what}"),
+            false => format!("Cannot destructure {what}{name}' as it is {value}."),
+        };
+        self.new_error(Intrinsic::TypeErrorPrototype, &message).into()
     }
 
     /// The iterator that an iterable's method gives.

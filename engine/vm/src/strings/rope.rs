@@ -33,7 +33,7 @@ pub(super) unsafe fn copy_parts(mut part: JsString, mut range: Range<usize>, wid
 }
 
 impl Vm {
-    #[inline]
+    #[inline(always)]
     pub fn concat(&mut self, left: JsString, right: JsString) -> JsResult<JsString> {
         if left.is_empty() || right.is_empty() {
             return Ok(if left.is_empty() { right } else { left });
@@ -60,12 +60,17 @@ impl Vm {
         second: JsString,
         rest: [Option<JsString>; 2],
     ) -> Option<JsString> {
+        match rest {
+            [None, None] if first.len() + second.len() <= JsString::MAX_LENGTH => self.concat(first, second).ok(),
+            _ => self.concat_several(first, second, rest),
+        }
+    }
+
+    #[inline(never)]
+    fn concat_several(&mut self, first: JsString, second: JsString, rest: [Option<JsString>; 2]) -> Option<JsString> {
         let parts = [first, second, rest[0].unwrap_or(first), rest[1].unwrap_or(first)];
         let mut parts = &parts[..2 + rest.iter().flatten().count()];
         (parts.iter().map(|part| part.len()).sum::<usize>() <= JsString::MAX_LENGTH).then_some(())?;
-        if parts.len() == 2 {
-            return self.concat(first, second).ok();
-        }
         let mut joined = self.empty_string();
         while !parts.is_empty() {
             let (mut count, mut length) = (1, parts[0].len());
