@@ -4,6 +4,7 @@
 const SIZES = [10, 1000];
 const BATCH_MS = 0.5;
 const BATCHES = 50;
+const PRIME = 2n ** 255n - 19n;
 
 /** @param {number} size */
 function inputs(size) {
@@ -171,6 +172,7 @@ const operations = {
   "Reflect.ownKeys": ({ records }) => records.map((record) => Reflect.ownKeys(record)),
   "object in": ({ words, object }) => words.filter((word) => word in object),
   "object lookup": ({ words, object }) => words.map((word) => object[word]),
+  "object lookup absent": ({ numerals, object }) => numerals.filter((numeral) => object[numeral]),
   "object lookup by new text": ({ integers, object }) => integers.map((n, i) => object[`word${n}x${i}`]),
   "object delete": ({ integers }) => integers.map((n) => { const made = /** @type {{ a?: number }} */ ({ a: n, b: n }); delete made.a; return made; }),
   "object by number": ({ integers }) => { const table = Object.create(null); for (const n of integers) table[n] = 1; return Object.keys(table); },
@@ -202,6 +204,7 @@ const operations = {
   "Number": ({ numerals }) => numerals.map(Number),
   "BigInt sum": ({ integers }) => integers.reduce((sum, n) => sum + BigInt(n), 0n),
   "BigInt multiply": ({ big }) => big * big,
+  "BigInt modular": ({ integers }) => integers.reduce((power) => (power * power + 7n) % PRIME, 3n),
   "BigInt to text": ({ big }) => big.toString(),
 
   "promise then": ({ integers }) => integers.reduce((last, n) => last.then(() => n), Promise.resolve(0)),
@@ -215,10 +218,12 @@ const operations = {
   "error stack": ({ words }) => words.slice(0, 10).map((word) => new Error(word).stack),
   "Symbol": ({ words }) => words.map((word) => Symbol(word)),
   "Math.round": ({ doubles }) => doubles.map((n) => Math.round(n)),
+  "double remainder": ({ doubles }) => doubles.map((n) => (n * 1e9) % 1e7),
   "Math.pow": ({ doubles }) => doubles.map((n) => Math.pow(n, 2)),
   "Date parse": ({ integers }) => integers.map(() => Date.parse("2024-01-21T20:05:00Z")),
   "Date toISOString": ({ integers }) => integers.map((n) => new Date(n * 1e9).toISOString()),
   "Date fields": ({ integers }) => integers.map((n) => new Date(n * 1e9).getFullYear()),
+  "Date setDate": ({ integers }) => integers.map((n) => new Date(2020, n, 1).setDate(n)),
   "function bind": ({ integers }) => integers.map((n) => add.bind(null, n)),
   "function bound call": ({ integers }) => integers.reduce(add.bind(null), 0),
   "function apply": ({ pairs }) => pairs.map((pair) => add.apply(null, /** @type {[number, number]} */ (pair))),

@@ -25,7 +25,7 @@ for (const source of sources) console.log(messageOf(source));
 for (const source of [
   "var { a: { b } } = {}", "var [{ b }] = [null]", "(class {})()", "class A extends null {}; new A",
   "class A extends Map { constructor() { super() } }; Object.setPrototypeOf(A, null); new A",
-  "Object.defineProperty({}, 'a', { get() {}, value: 1 })",
+  "Object.defineProperty({}, 'a', { get() {}, value: 1 })", "Math.max(...1)", "var o = {}; Math.max(0, ...o.p)",
 ]) console.log(messageOf(source));
 
 // Generated code keeps lone surrogates.

@@ -28,7 +28,7 @@ for (const fields of [
   {}, { month: "long", day: numeric }, { weekday: "long", year: numeric, month: "short", day: padded },
   { year: padded, month: padded }, { hour: padded, minute: padded }, { hour: numeric, hour12: false },
   { weekday: "short", hour: numeric, hourCycle: "h11" }, { minute: numeric, second: numeric, fractionalSecondDigits: 2 },
-  { era: "short", timeZoneName: "short" }, { timeZone: "Asia/Kolkata", timeZoneName: "shortOffset" },
+  { era: "short", year: numeric, timeZoneName: "short" }, { timeZone: "Asia/Kolkata", timeZoneName: "shortOffset" },
   { timeZone: "+01:00", timeZoneName: "longOffset" }, { dateStyle: "full", timeStyle: "full" }, { dateStyle: "short" },
   { timeStyle: "short" }, { dateStyle: "short", hour: numeric }, { month: "tiny" }, { timeZone: "Nowhere" },
 ]) {

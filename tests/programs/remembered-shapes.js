@@ -85,3 +85,16 @@ console.log(Object.keys(Object.assign({}, lookup)).length, [...[1, , 3]], [1, , 
   }
   console.log(listed.join());
 }
+
+// A name that a table lacks is found once a prototype has it.
+{
+  const parent = {}, table = Object.create(parent), names = ["rare1", "rare2"];
+  for (let i = 0; i < 2000; i++) table[`key${i}`] = i;
+  const probe = () => names.map((name) => [table[name], name in table]);
+  for (let i = 0; i < 5000; i++) probe();
+  console.log(probe());
+  parent.rare1 = 1;
+  console.log(probe());
+  Object.setPrototypeOf(parent, new Proxy({}, { has: () => true, get: (_, name) => name }));
+  console.log(probe());
+}

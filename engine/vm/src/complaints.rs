@@ -5,6 +5,15 @@ use thermos_heap::Value;
 
 use crate::{Activation, Intrinsic, Throw, Vm};
 
+/// Whether the operand at `position` is like `a.b` in `f(...a.b)`.
+fn is_spread_argument(source: &str, position: u32) -> bool {
+    let in_chain = |character: char| character.is_alphanumeric() || "_$.".contains(character);
+    source.split_at_checked(position as usize).is_some_and(|(before, after)| {
+        before[before.trim_end_matches(in_chain).len()..].starts_with("...")
+            && after.trim_start_matches(in_chain).trim_start().starts_with(')')
+    })
+}
+
 impl Vm {
     /// What `describe` makes of the source around the running instruction.
     fn describe_here<R>(&mut self, describe: impl FnOnce(&str, u32) -> R) -> Option<R> {
@@ -42,6 +51,13 @@ impl Vm {
     #[cold]
     pub(crate) fn lacks_iterator(&mut self, value: Value, iterable: &str) -> Throw {
         if let Some(operand) = self.describe_here(describe_operand).flatten() {
+            if self.describe_here(is_spread_argument) == Some(true) {
+                let message = match value.is_nullish() {
+                    true => format!("{operand} is not iterable (cannot read property {})", self.describe(value)),
+                    false => "Spread syntax requires ...iterable[Symbol.iterator] to be a function".into(),
+                };
+                return self.type_error(&message);
+            }
             return self.type_error(&match operand.strip_suffix("(...)") {
                 Some(callee) => format!("{callee} is not a function or its return value is not {iterable}"),
                 None => format!("{operand} is not {iterable}"),

@@ -127,7 +127,7 @@ impl Fields {
             (weekday && (year || month), day),
             (era, year),
             (hour && second, minute),
-            (self.fraction.is_some(), second),
+            (self.fraction.is_some(), minute && second),
         ];
         needs.contains(&(true, false))
     }
@@ -195,9 +195,10 @@ impl DateFormat {
         let (shown, values) = (&self.fields, split(time + zone::offset_in(&self.zone, time)));
         let (mut date, mut clock) = (self.date_parts(values), self.clock_parts(values));
         clock.join(" ", "timeZoneName", shown.zone.map(|width| self.zone_name(time, width)));
+        let follows_weekday = (shown.minute.is_some() || self.has_half_days()) && shown.zone.is_none();
         let separator = match (shown.month, shown.day) {
             (Some("long"), _) => " at ",
-            (None, None) if shown.weekday.is_some() && shown.hour.or(shown.minute).or(shown.second).is_some() => " ",
+            (None, None) if shown.weekday.and(shown.hour).is_some() && follows_weekday => " ",
             _ => ", ",
         };
         date.append(separator, clock);

@@ -95,16 +95,15 @@ impl Vm {
     fn search_keyed_without_effects(&mut self, receiver: Value, key: Value) -> Option<Value> {
         // Most other keys are names that have been used before.
         if let Some((object, name)) = receiver.as_object().zip(Self::known_name(key)) {
-            if let Some(slot) =
-                self.dictionary(object).and_then(|table| Self::table_slot(table, name.0)).filter(|slot| {
-                    slot.attributes.contains(Attributes::WRITABLE)
-                        && !slot.attributes.contains(Attributes::LAZY)
-                        && !object.kind().is_exotic()
-                })
-            {
-                return Some(slot.value());
-            }
-            return self.get_without_effects(receiver, name);
+            let table = self.dictionary(object).filter(|_| !object.kind().is_exotic());
+            let telling = Attributes::WRITABLE | Attributes::LAZY;
+            return match table.map(|table| Self::table_slot(table, name.0)) {
+                Some(Some(slot)) if slot.attributes & telling == Attributes::WRITABLE => Some(slot.value()),
+                Some(None) if object.kind() == Kind::Object && key.is_string() && !self.may_be_inherited(name) => {
+                    Some(Value::UNDEFINED)
+                }
+                _ => self.get_without_effects(receiver, name),
+            };
         }
         let index = match (!key.is_object()).then(|| self.to_key(key))?.ok()? {
             Key::Name(name) => return self.get_without_effects(receiver, name),

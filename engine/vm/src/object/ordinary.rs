@@ -4,7 +4,7 @@
 
 use std::ops::ControlFlow;
 
-use thermos_heap::{Object, SymbolKind, Value};
+use thermos_heap::{Kind, Object, SymbolKind, Value};
 
 use crate::cache::Action;
 use crate::{
@@ -118,6 +118,12 @@ impl Vm {
 
     pub fn ordinary_has_property(&mut self, object: Object, key: Key) -> JsResult<bool> {
         match key {
+            Key::Name(name)
+                if let Some(table) = self.dictionary(object).filter(|_| object.kind() == Kind::Object)
+                    && !self.may_be_inherited(name) =>
+            {
+                return Ok(Self::table_slot(table, name.0).is_some());
+            }
             Key::Name(name) if let Some(case) = self.get_case(object, name) => return Ok(case.action != Action::Absent),
             Key::Index(index) if self.element_slot(object, index).is_some() => return Ok(true),
             _ => {}

@@ -70,7 +70,10 @@ impl Vm {
     fn concat_several(&mut self, first: JsString, second: JsString, rest: [Option<JsString>; 2]) -> Option<JsString> {
         let parts = [first, second, rest[0].unwrap_or(first), rest[1].unwrap_or(first)];
         let mut parts = &parts[..2 + rest.iter().flatten().count()];
-        (parts.iter().map(|part| part.len()).sum::<usize>() <= JsString::MAX_LENGTH).then_some(())?;
+        match parts.iter().map(|part| part.len()).sum() {
+            length @ 2..=COPY_LIMIT => return Some(self.join_short(parts, length)),
+            length => (length <= JsString::MAX_LENGTH).then_some(())?,
+        }
         let mut joined = self.empty_string();
         while !parts.is_empty() {
             let (mut count, mut length) = (1, parts[0].len());
