@@ -17,14 +17,15 @@ pub(crate) struct Vocabulary {
     texts: Vec<String>,
 }
 
-/// Runs of ASCII letters and digits, and of other letters. An escape such as `\b` or `%24` is a word by itself.
+/// Runs of ASCII letters and digits, of other letters, and of other digits. An escape such as `\b` or `%24` is a word by itself.
 fn words(text: &str) -> impl Iterator<Item = &str> {
+    let class = |character: char| (!character.is_ascii()).then(|| character.is_numeric());
     let mut rest = text;
     std::iter::from_fn(move || {
         let start = rest.find(char::is_alphanumeric)?;
         let first = rest[start..].chars().next()?;
         let is_escape = rest[..start].ends_with('\\');
-        let is_part = |next: char| !is_escape && next.is_alphanumeric() && next.is_ascii() == first.is_ascii();
+        let is_part = |next: char| !is_escape && next.is_alphanumeric() && class(next) == class(first);
         let after_first = start + first.len_utf8();
         let end = rest[after_first..].find(|next| !is_part(next)).map_or(rest.len(), |length| after_first + length);
         let is_encoded = rest[..start].ends_with('%') && first.is_ascii_digit();
