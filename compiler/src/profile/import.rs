@@ -147,10 +147,10 @@ impl Importer<'_> {
                     calls: recorded.calls,
                     observations: recorded.sites.iter().filter_map(observe).collect(),
                 };
-                let known = training
-                    .feedback
-                    .entry(function)
-                    .or_insert_with(|| (training.order.push(function), Rc::default()).1);
+                let known = training.feedback.entry(function).or_insert_with(|| {
+                    training.order.push(function);
+                    Rc::default()
+                });
                 Rc::make_mut(known).merge(&feedback);
             }
         }

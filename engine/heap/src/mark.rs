@@ -102,15 +102,7 @@ impl<'h> Marker<'h> {
     /// Whether a value has survived so far. What is not a cell of the heap always has.
     #[inline]
     pub fn is_live(&self, value: impl Into<Value>) -> bool {
-        self.is_address_live(value.into().bits() as usize)
-    }
-
-    #[inline]
-    pub fn is_compressed_live(&self, compressed: u32) -> bool {
-        self.is_address_live(self.heap.address_of(compressed))
-    }
-
-    fn is_address_live(&self, address: usize) -> bool {
+        let address = value.into().bits() as usize;
         !self.heap.contains(address) || self.heap.is_marked(address)
     }
 

@@ -363,7 +363,7 @@ impl Feedback {
         self.calls = self.calls.saturating_add(other.calls);
         self.observations.extend_from_slice(&other.observations);
         self.observations.sort_by_key(|entry| entry.0);
-        self.observations.dedup_by(|later, kept| later.0 == kept.0 && (kept.1.merge(&later.1), true).1);
+        self.observations.dedup_by(|later, kept| (later.0 == kept.0).then(|| kept.1.merge(&later.1)).is_some());
     }
 }
 

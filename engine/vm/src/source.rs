@@ -129,7 +129,7 @@ impl Sources {
         let mut gaps: Vec<(u32, u32)> = std::mem::take(&mut self.gaps).into_iter().chain(freed).collect();
         gaps.retain(|gap| gap.0 > 0);
         gaps.sort_by_key(|gap| gap.1);
-        gaps.dedup_by(|later, kept| kept.1 + kept.0 == later.1 && (kept.0 += later.0, true).1);
+        gaps.dedup_by(|later, kept| (kept.1 + kept.0 == later.1).then(|| kept.0 += later.0).is_some());
         self.gaps = gaps.into_iter().collect();
         gone
     }

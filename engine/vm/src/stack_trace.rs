@@ -154,7 +154,10 @@ impl Vm {
     pub fn current_script(&mut self) -> Option<(FunctionId, u32)> {
         let mut found = None;
         let _ = self.walk(&mut |activation, _| match activation {
-            Activation::Script { function, position } => (found = Some((function, position)), ControlFlow::Break(())).1,
+            Activation::Script { function, position } => {
+                found = Some((function, position));
+                ControlFlow::Break(())
+            }
             Activation::Native(_) => ControlFlow::Continue(()),
         });
         found

@@ -307,13 +307,6 @@ impl Table {
         Table::from_value(unsafe { self.0.read(SUCCESSOR) })
     }
 
-    /// The entry at `index`, if it is alive and the table has not been rebuilt.
-    #[inline(always)]
-    pub fn current_entry(self, index: usize) -> Option<Entry> {
-        let is_current = index < self.count(USED) && self.successor().is_none();
-        is_current.then(|| self.entry(index)).filter(|entry| !entry.key.is_empty())
-    }
-
     /// Where an iterator that was at `index` of this table is now.
     #[inline]
     pub fn follow(mut self, mut index: usize) -> (Table, usize) {

@@ -311,7 +311,10 @@ impl Builder<'_, '_> {
     fn check_addition(&mut self, prototype: NodeId, shape: ShapeWord, child: ShapeWord) {
         let earlier = self.state.facts.value(prototype, Place::Additions(shape));
         let extended = earlier.filter(|check| match &mut self.graph.nodes[check.0 as usize].op {
-            Op::CheckAdditions { last, .. } if *last == shape => (*last = child, true).1,
+            Op::CheckAdditions { last, .. } if *last == shape => {
+                *last = child;
+                true
+            }
             _ => false,
         });
         let check = extended.unwrap_or_else(|| {

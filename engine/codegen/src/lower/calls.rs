@@ -154,7 +154,8 @@ impl Lowering<'_> {
                 let home = self.homes.get(&id).copied();
                 home.unwrap_or_else(|| {
                     let position = passed.iter().position(|&known| known == id);
-                    self.homes.len() + position.unwrap_or_else(|| (passed.push(id), passed.len() - 1).1)
+                    passed.extend(position.is_none().then_some(id));
+                    self.homes.len() + position.unwrap_or(passed.len() - 1)
                 }) as u32
             };
             match (&node.op, node.rep) {

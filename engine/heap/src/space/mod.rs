@@ -138,7 +138,10 @@ impl Heap {
 
     fn pager(&mut self) -> &mut Pager {
         let huge = self.start + SMALL_PAGES..self.region.end();
-        self.pager.get_or_insert_with(|| (self.region.prefer_huge_pages(huge.start, huge.end), Pager::start(huge)).1)
+        self.pager.get_or_insert_with(|| {
+            self.region.prefer_huge_pages(huge.start, huge.end);
+            Pager::start(huge)
+        })
     }
 
     /// Has another core back these ranges before the heap, given as distances from the base, and a small heap.

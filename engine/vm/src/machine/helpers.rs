@@ -162,7 +162,7 @@ macro_rules! helpers {
 helpers! { vm;
     Quiet Allocate(size: usize) { vm.allocate(size).address() as u64 }
     /// Gives the object the storage that a property at `offset` needs.
-    Quiet GrowSlots(object: Object, offset: u32) { (vm.grow_slots(object, offset), true).1 }
+    Quiet GrowSlots(object: Object, offset: u32) {{ vm.grow_slots(object, offset); true }}
     /// Makes room for one more element in a dense array.
     Quiet GrowArray(array: Object) {{
         let length = vm.dense_elements(array).len();
@@ -241,7 +241,7 @@ helpers! { vm;
         object.and_then(|object| vm.to_key(key).and_then(|key| vm.has_own_property(object, key)).ok()).map(Value::bool)
     }}
 
-    Quiet Flatten(string: JsString) { (vm.text(string), true).1 }
+    Quiet Flatten(string: JsString) {{ vm.text(string); true }}
     Quiet StrictEquals(a: Value, b: Value) { vm.strict_equals(a, b) }
     /// Of two to four strings. Those that are left out are empty values.
     Quiet Concat(a: JsString, b: JsString, c: Value, d: Value) { vm.concat_in_turn(a, b, [c, d].map(|it| it.present().and_then(Value::as_string))).map(Value::from) }
@@ -306,7 +306,7 @@ helpers! { vm;
         vm.construct_as(callee, slice(values, count), new_target).map(Value::from)
     }
     Any Await(coroutine: Value, value: Value) { vm.await_value(Coroutine::from_value(coroutine).expect("it is one"), value) }
-    Any ResolvePromise(promise: Object, value: Value) { (vm.resolve_promise(promise, value), true).1 }
+    Any ResolvePromise(promise: Object, value: Value) {{ vm.resolve_promise(promise, value); true }}
     Any Routine(routine: Routine, values: *const Value, count: usize) {
         vm.run_routine(routine, slice(values, count)).map(|value| value.present().map_or(NO_VALUE, Value::bits))
     }
