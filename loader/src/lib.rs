@@ -24,4 +24,4 @@ pub use report::{Load, Phases, Rejection, Rejections, Report};
 pub use run::run;
 pub use session::{Input, Run, Session};
 pub use settings::{CacheMode, Settings, parse_size};
-pub use thermos_node::Format;
+pub use thermos_node::{Format, leading_node_options};

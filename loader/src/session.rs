@@ -32,6 +32,7 @@ pub struct Run {
     pub includes: Vec<PathBuf>,
     pub expose_test262: bool,
     pub enable_source_maps: bool,
+    pub node_options: Vec<String>,
     pub record_profile: Option<PathBuf>,
     /// A run that dies of an uncaught error writes no profile.
     pub is_training: bool,
@@ -47,6 +48,7 @@ impl Run {
             includes: Vec::new(),
             expose_test262: false,
             enable_source_maps: false,
+            node_options: Vec::new(),
             record_profile: None,
             is_training: false,
             options: Options::default(),
@@ -127,10 +129,11 @@ impl Session {
         let mut vm = OwnedVm::new(run.options, thermos_builtins::LIBRARY, stored)
             .map_err(|error| format!("Cannot reserve memory: {error}"))?;
         vm.set_jit(Box::new(thermos_codegen::Jit::default()));
-        let Run { arguments, includes, expose_test262, enable_source_maps, .. } = run;
+        let Run { arguments, includes, expose_test262, enable_source_maps, node_options, .. } = run;
         let modules = Rc::new(modules);
         let (store, best_load) = (modules.clone(), best_load.unwrap_or(Load::Cold));
-        let launch = Launch { entry, named, arguments, includes, expose_test262, enable_source_maps, store, exit };
+        let launch =
+            Launch { entry, named, arguments, includes, expose_test262, enable_source_maps, node_options, store, exit };
         Ok((Session { modules, destination, best_load, started, left_at: Cell::new(None) }, vm, launch))
     }
 

@@ -4,7 +4,7 @@ const { MAX_BUFFER, normalize, start, withShell } = require("internal:child_proc
 const { aborted, callable, coded, onAbort, promisifiedAs } = require("internal:errors");
 const EventEmitter = require("internal:events");
 const loop = require("internal:native/loop");
-const system = require("internal:native/system");
+const system = require("internal:native/children");
 
 /**
  * @typedef {import("./child_process/start.js").Request} Request
@@ -31,7 +31,7 @@ class Child extends EventEmitter {
   /** @param {string | number} [signal] */
   kill(signal = "SIGTERM") {
     const number = signals().numberOf(signal);
-    const isSent = this._watch !== 0 && this.pid !== undefined && system.kill(this.pid, number) === 0;
+    const isSent = this._watch !== 0 && this.pid !== undefined && signals().send(this.pid, number) === 0;
     this.killed ||= isSent && number !== 0;
     return isSent;
   }

@@ -46,14 +46,10 @@ declare module "internal:native/loop" {
   export function whenWritable(callback: () => void, descriptor: number): number;
 }
 
-declare module "internal:native/system" {
-  export function catchSignal(signal: number, isWanted: boolean): void;
+declare module "internal:native/children" {
   export function endWriting(socket: number): void;
-  export function kill(process: number, signal: number): number;
-  export function openSignalPipe(): number;
   export function poll(readers: (number | null)[], writers: (number | null)[], milliseconds: number): void;
   export function reap(process: number): [code: number | null, signal: number | null] | undefined;
-  export function setRawMode(descriptor: number, isRaw: boolean): void;
   export function spawn(
     file: string,
     words: string[],
@@ -65,8 +61,17 @@ declare module "internal:native/system" {
     group: number | undefined,
   ): number | [process: number, ...pipes: (number | null)[]];
   export function takeOver(descriptor: number): void;
-  export function usage(): { userCPUTime: number; systemCPUTime: number; maxRSS: number };
   export function watchProcess(process: number): number;
+}
+
+declare module "internal:native/signals" {
+  export function catchSignal(signal: number, isWanted: boolean): void;
+  export function kill(process: number, signal: number): number;
+  export function openSignalPipe(): number;
+}
+
+declare module "internal:native/terminal" {
+  export function setRawMode(descriptor: number, isRaw: boolean): void;
   export function windowSize(descriptor: number): [columns: number, rows: number] | undefined;
 }
 

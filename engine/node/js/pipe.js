@@ -51,6 +51,12 @@ class Pipe extends Duplex {
     if (this.fd > 2) fs.closeSync(this.fd);
     callback(error);
   }
+  /** A child reads the descriptor from now on. */
+  _handOver() {
+    loop.cancel(this._reader);
+    this.pause();
+    this._readableState.reading = false;
+  }
   ref() {
     this._isReferenced = true;
     return (this._update(), this);
@@ -64,7 +70,7 @@ class Pipe extends Duplex {
 Object.assign(Pipe.prototype, {
   /** @this {Pipe} @param {Done} callback */
   _final(callback) {
-    require("internal:native/system").endWriting(this.fd);
+    require("internal:native/children").endWriting(this.fd);
     callback();
   },
 });

@@ -1,6 +1,6 @@
 // `node:tty`.
 "use strict";
-const { setRawMode, windowSize } = require("internal:native/system");
+const { setRawMode, windowSize } = require("internal:native/terminal");
 
 /** @this {{ fd: number, columns?: number, rows?: number, isTTY: boolean }} @param {number} fd @returns {unknown} */
 function WriteStream(fd) {

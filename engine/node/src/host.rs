@@ -44,6 +44,8 @@ pub struct Launch {
     pub includes: Vec<PathBuf>,
     pub expose_test262: bool,
     pub enable_source_maps: bool,
+    /// What [`crate::leading_node_options`] found.
+    pub node_options: Vec<String>,
     pub store: Rc<dyn Store>,
     /// Ends the process, or the embedded runtime, once all output is written.
     pub exit: fn(&mut Vm, Ending) -> !,
@@ -53,6 +55,8 @@ pub struct Launch {
 pub(crate) struct Program {
     /// `process.argv` without the executable.
     pub(crate) arguments: Vec<String>,
+    /// `process.execArgv`
+    pub(crate) node_options: Vec<String>,
     pub(crate) started: Option<Instant>,
     pub(crate) exit_code: Option<i32>,
     /// Whether the entry is a module that has not come to its end.
@@ -84,7 +88,7 @@ pub(crate) fn exit(vm: &mut Vm) -> ! {
 }
 
 pub(crate) fn end(vm: &mut Vm, ending: Ending) -> ! {
-    crate::bindings::system::restore_terminal();
+    crate::bindings::terminal::restore_terminal();
     let exit = vm.state::<Program>().exit.expect("`run` has set it");
     exit(vm, ending)
 }
@@ -108,6 +112,7 @@ pub(crate) fn start(vm: &mut Vm, launch: Launch, prepare: impl FnOnce(&mut Vm) -
     program.arguments = script.into_iter().chain(launch.arguments.iter().cloned()).collect();
     (program.started, program.is_test262, program.exit) =
         (Some(Instant::now()), launch.expose_test262, Some(launch.exit));
+    program.node_options.clone_from(&launch.node_options);
     modules::set_store(vm, launch.store.clone());
     vm.set_module_host(modules::es::HOST);
     crate::globals::define(vm);
@@ -143,6 +148,7 @@ fn run_entry(vm: &mut Vm, launch: Launch) -> JsResult<()> {
     if launch.enable_source_maps {
         vm.call_builtin("source_maps", "enable", &[Value::TRUE])?;
     }
+    crate::options::apply(vm)?;
     for path in launch.includes {
         modules::run_main(vm, &Resolution { path, format: Format::Script })?;
     }
@@ -245,7 +251,7 @@ pub(crate) fn raise(vm: &mut Vm, error: Value, origin: &str) {
     end(vm, code.map_or(Ending::UncaughtError, Ending::Exit))
 }
 
-fn print_error(line: &str) {
+pub(crate) fn print_error(line: &str) {
     _ = crate::fs::write_all(2, format!("{line}\n").as_bytes());
 }
 

@@ -22,6 +22,7 @@ mod host;
 mod inspect;
 mod interfaces;
 mod modules;
+mod options;
 mod os;
 mod path;
 mod process;
@@ -39,3 +40,4 @@ pub use modules::{
     Content, Format, Kept, Request, RequestKind, Resolution, Store, is_irregular, load_file, resolve, resolve_entry,
     set_store,
 };
+pub use options::leading_node_options;

@@ -21,12 +21,14 @@ fn main() -> ExitCode {
         Ok(settings) => settings,
         Err(error) => return fail(&error, USAGE_ERROR),
     };
-    let mut words = std::env::args_os().skip(1);
+    let words = std::env::args_os().skip(1);
     let text = |word: OsString| word.to_string_lossy().into_owned();
     if let Some(program) = thermos::commands::executable::own_image() {
         let run = |program| thermos_loader::run(Run::new(Input::Image(program), words.map(text).collect(), settings));
         return fail(&program.map_or_else(|error| error, run), 1);
     }
+    let node_options = thermos_loader::leading_node_options(std::env::args_os().skip(1).map(text));
+    let mut words = words.skip(node_options.len());
     let run = match words.next() {
         Some(command) if command == "cache" => return cache::run(&settings).unwrap_or_else(|error| fail(&error, 1)),
         Some(command) if command == "compare" => return compare::run().unwrap_or_else(|error| fail(&error, 1)),
@@ -37,13 +39,13 @@ fn main() -> ExitCode {
         Some(file) if !file.as_encoded_bytes().starts_with(b"-") => {
             Run::new(Input::File(file.into(), None), words.map(text).collect(), settings)
         }
-        _ => match arguments::Arguments::parse() {
+        first => match arguments::Arguments::parse_from(std::env::args_os().take(1).chain(first).chain(words)) {
             arguments::Arguments { completions: Some(shell), .. } => return completions::run(shell),
             arguments::Arguments { v8_options: true, .. } => return ExitCode::SUCCESS,
             arguments => arguments.into_run(settings),
         },
     };
-    fail(&thermos_loader::run(run), 1)
+    fail(&thermos_loader::run(Run { node_options, ..run }), 1)
 }
 
 fn fail(error: &str, code: u8) -> ExitCode {

@@ -5,16 +5,15 @@ const { inspect } = require("internal:util");
 
 /** @typedef {Omit<import("node:assert").AssertionErrorOptions, "message"> & { message?: unknown }} Parts */
 
-/** @param {unknown} value */
-const show = (value) =>
-  inspect(value, {
-    compact: false,
-    customInspect: false,
-    depth: 1000,
-    maxArrayLength: null,
-    sorted: true,
-    getters: true,
-  });
+/** An error is shown without its stack, which would differ in any case. @param {unknown} value */
+function show(value) {
+  if (value instanceof Error) {
+    const members = { ...Object.getOwnPropertyDescriptors(value), stack: { value: undefined } };
+    value = Object.create(Object.getPrototypeOf(value), members);
+  }
+  const layout = { compact: false, depth: 1000, maxArrayLength: null, sorted: true };
+  return inspect(value, { ...layout, customInspect: false, getters: true });
+}
 
 /** @type {Record<string, string>} */
 const HEADINGS = {

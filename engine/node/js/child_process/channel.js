@@ -96,7 +96,7 @@ const { NODE_CHANNEL_FD, NODE_CHANNEL_SERIALIZATION_MODE } = process.env;
 if (NODE_CHANNEL_FD !== undefined) {
   delete process.env.NODE_CHANNEL_FD;
   delete process.env.NODE_CHANNEL_SERIALIZATION_MODE;
-  require("internal:native/system").takeOver(Number(NODE_CHANNEL_FD));
+  require("internal:native/children").takeOver(Number(NODE_CHANNEL_FD));
   toParent = Object.assign(
     module.exports,
     connect(process, Number(NODE_CHANNEL_FD), NODE_CHANNEL_SERIALIZATION_MODE),

@@ -1,7 +1,7 @@
 // The arguments of the functions of `child_process`, and starting a child from them.
 "use strict";
 const { checkInteger, checkType, coded, systemError, wrongType, wrongValue } = require("internal:errors");
-const system = require("internal:native/system");
+const system = require("internal:native/children");
 
 /**
  * @typedef {Omit<import("node:child_process").SpawnSyncOptions & import("node:child_process").ForkOptions, "stdio"> &
@@ -52,6 +52,7 @@ function connections(options) {
     if (["pipe", "overlapped", "ipc", "ignore"].includes(wanted)) return wanted !== "ignore";
     const descriptor = wanted === "inherit" ? index : (wanted.fd ?? wanted);
     if (typeof descriptor !== "number") throw wrongValue("stdio", "is invalid", wanted);
+    if (index === 0) wanted._handOver?.();
     return descriptor;
   });
   if (options.input !== undefined && options.input !== null) stdio[0] = true;

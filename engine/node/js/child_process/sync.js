@@ -4,8 +4,8 @@ const { Buffer } = require("internal:buffer");
 const { MAX_BUFFER, start } = require("internal:child_process/start");
 const { coded, systemError, wrongType } = require("internal:errors");
 const fs = require("internal:fs");
-const system = require("internal:native/system");
-const { nameOf, numberOf } = require("internal:process/signals");
+const system = require("internal:native/children");
+const { nameOf, send } = require("internal:process/signals");
 
 /** @typedef {import("./start.js").Request} Request */
 
@@ -53,7 +53,7 @@ function communicate({ pid, pipes, watcher }, input, options) {
     status ??= system.reap(pid);
     if (!problem && (room < 0 || remaining <= 0)) {
       problem = room < 0 ? -errno.ENOBUFS : -errno.ETIMEDOUT;
-      if (!status) system.kill(pid, numberOf(options.killSignal ?? "SIGTERM"));
+      if (!status) send(pid, options.killSignal ?? "SIGTERM");
       pipes.forEach((_, index) => close(index));
     }
   }

@@ -2,7 +2,6 @@
 "use strict";
 const { checkType, coded, missing, systemError, wrongType } = require("internal:errors");
 const fs = require("internal:fs");
-const system = require("internal:native/system");
 
 /** @param {string | Failure} warning @param {string | Function | NodeJS.EmitWarningOptions} [type] @param {string | Function} [code] */
 function emitWarning(warning, type, code) {
@@ -28,9 +27,12 @@ function emitWarning(warning, type, code) {
 
 /** In Node a listener prints warnings, and programs remove it. Here it is added with the first warning. */
 let lacksPrinter = process.env.NODE_NO_WARNINGS !== "1";
+/** @type {Set<string | undefined>} */
+const silenced = new Set();
 
 /** @param {Failure & { detail?: string }} warning */
 function printWarning(warning) {
+  if (silenced.has(warning.code) || silenced.has(warning.name)) return;
   const line = `(node:${process.pid}) ${warning.code ? `[${warning.code}] ` : ""}${warning}\n`;
   process.stderr.write(warning.detail ? `${line}${warning.detail}\n` : line);
 }
@@ -53,7 +55,7 @@ function memoryUsage() {
 /** @param {number} pid @param {string | number} [signal] */
 function kill(pid, signal = "SIGTERM") {
   if (pid != (pid | 0)) throw wrongType("pid", "of type number", pid);
-  const outcome = system.kill(pid, require("internal:process/signals").numberOf(signal));
+  const outcome = require("internal:process/signals").send(pid, signal);
   if (outcome < 0) throw systemError(outcome, "kill");
   return true;
 }
@@ -68,7 +70,8 @@ const referrer = (name) => (/** @type {Record<string | symbol, Function | undefi
 module.exports = {
   /** The host asks this first about an uncaught error. @param {unknown} error */
   _handle: (error) => capture !== null && (capture(error), true),
-  _silence: () => void (lacksPrinter = false),
+  /** Stops printing the warnings of one code or name, or all. @param {string} [kind] */
+  _silence: (kind) => void (kind ? silenced.add(kind) : (lacksPrinter = false)),
   /** @param {unknown[]} values */
   _rawDebug: (...values) => fs.writeFileSync(2, `${require("internal:util").format(...values)}\n`),
   abort: () => kill(process.pid, "SIGABRT"),
@@ -82,7 +85,7 @@ module.exports = {
   },
   /** @param {NodeJS.CpuUsage} [before] */
   cpuUsage(before) {
-    const { userCPUTime, systemCPUTime } = system.usage();
+    const { userCPUTime, systemCPUTime } = process.resourceUsage();
     return { user: userCPUTime - (before?.user ?? 0), system: systemCPUTime - (before?.system ?? 0) };
   },
   emitWarning,
@@ -97,7 +100,6 @@ module.exports = {
   openStdin: () => process.stdin.resume(),
   ref: referrer("ref"),
   release: { name: "node" },
-  resourceUsage: system.usage,
   /** @param {boolean} isWanted */
   setSourceMapsEnabled: (isWanted) => require("internal:source_maps").enable(isWanted),
   /** @param {Function | null} callback */

@@ -3,7 +3,7 @@
 const { coded } = require("internal:errors");
 const fs = require("internal:fs");
 const loop = require("internal:native/loop");
-const system = require("internal:native/system");
+const system = require("internal:native/signals");
 
 /** @type {Record<string, number>} */
 const signals = require("internal:os").constants.signals;
@@ -40,4 +40,7 @@ function watch(name, isWanted) {
   system.catchSignal(signals[name], isWanted);
 }
 
-module.exports = { nameOf, numberOf, watch };
+/** Gives zero or a negative error number. @param {number} pid @param {string | number} signal */
+const send = (pid, signal) => system.kill(pid, numberOf(signal));
+
+module.exports = { nameOf, numberOf, send, watch };

@@ -1,7 +1,7 @@
 // `process.stdin`, and what `process.stdout` and `process.stderr` can do besides `write`.
 "use strict";
 const { colorDepth } = require("internal:native/engine");
-const { windowSize } = require("internal:native/system");
+const { windowSize } = require("internal:native/terminal");
 
 /** @typedef {NodeJS.WriteStream & { fd: number }} Output */
 
@@ -61,8 +61,13 @@ const members = {
   },
   cork() {},
   uncork() {},
-  setDefaultEncoding() {
-    return this;
+  /** @param {BufferEncoding} usual */
+  setDefaultEncoding(usual) {
+    const { write } = Object.getPrototypeOf(this);
+    /** @param {unknown} chunk @param {unknown[]} rest */
+    const encoding = (chunk, ...rest) =>
+      write.call(this, chunk, ...(typeof rest[0] === "string" ? rest : [usual, ...rest]));
+    return Object.assign(this, { write: encoding });
   },
   /** @param {unknown} [error] */
   destroy(error) {
@@ -75,14 +80,13 @@ const members = {
   /** @param {(string | Function | undefined)[]} values */
   end(...values) {
     const callback = values.find((value) => typeof value === "function");
-    if (callback) this.once("finish", () => callback(null));
     if (values[0] && values[0] !== callback)
       Reflect.apply(
         this.write,
         this,
         values.filter((value) => value !== callback),
       );
-    process.nextTick(() => (this.emit("finish"), this.destroy()));
+    process.nextTick(() => (callback?.(null), this.emit("finish"), this.destroy()));
     return this;
   },
   /** @param {import("../stream/state.js").Target} target */

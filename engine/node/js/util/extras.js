@@ -8,12 +8,13 @@ function parseEnv(text) {
   const lines = text.matchAll(
     /^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|`([^`]*)`|([^#\r\n]*))/gm,
   );
-  return Object.fromEntries(
+  const variables = Object.fromEntries(
     lines.map(([, name, double, single, ticked, bare]) => [
       name,
       double?.replaceAll("\\n", "\n") ?? single ?? ticked ?? bare.trim(),
     ]),
   );
+  return Object.setPrototypeOf(variables, null);
 }
 
 /** Past this many edits, the shortest way to say the rest is not worth its memory. */

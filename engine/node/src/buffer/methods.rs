@@ -183,7 +183,7 @@ fn find(vm: &mut Vm, this: Value, args: Args, is_backward: bool) -> JsResult<Opt
     let from = (start as usize).min(bytes.len());
     let is_aligned = |at: &usize| encoding != Encoding::Utf16 || at.is_multiple_of(2);
     Ok(match (is_backward, &*needle) {
-        (true, _) if start < 0.0 => None,
+        (true, [_, ..]) if start < 0.0 => None,
         (true, _) => {
             memchr::memmem::rfind_iter(&bytes[..bytes.len().min(from + needle.len())], &needle).find(is_aligned)
         }

@@ -74,11 +74,8 @@ impl Console {
         line.push(new_line);
         match self.record.get(slot).as_int() {
             Some(descriptor) if !line.is_too_long() && process::is_output_untouched(vm, descriptor) => {
-                // As in Node, the console ignores a failed write, but a program need not go on for a reader that has left.
-                let outcome = crate::fs::write_all(descriptor, &encoding::utf8_of(line.text()));
-                if outcome == Err(rustix::io::Errno::PIPE) && descriptor == 1 {
-                    process::end_quietly(vm);
-                }
+                // As in Node, the console ignores a failed write.
+                _ = process::print(vm, descriptor, &encoding::utf8_of(line.text()));
             }
             _ => {
                 let (stream, text) = (self.stream(vm, slot)?, line.finish(vm)?);

@@ -157,7 +157,7 @@ fn write(vm: &mut Vm, _: Value, args: Args) -> JsResult {
         }
         None => (args.get(2), encoding::bytes_of(vm, args.get(1), args.get(3), "buffer")?),
     };
-    let count = retry_on_intr(|| match place_of(position) {
+    let count = retry_on_intr(|| match place_of(position).filter(|_| position.is_number()) {
         Some(position) => rustix::io::pwrite(borrow(descriptor), &bytes, position),
         None => rustix::io::write(borrow(descriptor), &bytes),
     });

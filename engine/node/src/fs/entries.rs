@@ -44,14 +44,15 @@ fn to_path(vm: &mut Vm, args: Args, call: &str, find: fn(&Path) -> io::Result<Pa
     encoding::string_or_buffer(vm, found.as_os_str().as_encoded_bytes(), encoding)
 }
 
-/// Unlike the system's function, Node's folds `..` before it follows links, and names the first part that is missing.
+/// Unlike the system's function, Node's names the first part of the path that is missing.
 fn real_path(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     let (mut path, encoding) =
         (path_argument(vm, args.get(0), "path")?, encoding_option(vm, args.get(1), Some(Encoding::Utf8))?);
-    if let Some(text) = path.to_str() {
+    let mut found = path.canonicalize();
+    if let (Err(_), Some(text)) = (&found, path.to_str()) {
         path = crate::path::resolve(vm, &[text])?.into();
+        found = path.canonicalize();
     }
-    let found = path.canonicalize();
     let missing = path.ancestors().take_while(|part| found.is_err() && !part.exists()).last().unwrap_or(&path);
     let call = if found.is_err() && missing.is_symlink() { "stat" } else { "lstat" };
     let found = found.or_throw(vm, call, &[missing])?;
@@ -146,7 +147,16 @@ fn remove(vm: &mut Vm, _: Value, args: Args) -> JsResult {
 
 fn times(vm: &mut Vm, args: Args) -> JsResult<Timestamps> {
     let mut time = |value: Value| {
-        let seconds = vm.to_number(value)? / if value.as_kind(Kind::Date).is_some() { 1000.0 } else { 1.0 };
+        let seconds = match value.as_number() {
+            // As in Node, a negative number means now.
+            Some(seconds) if seconds < 0.0 && seconds.is_finite() => {
+                return Ok(Timespec { tv_sec: 0, tv_nsec: system::UTIME_NOW });
+            }
+            Some(seconds) => seconds,
+            None if value.is_string() => vm.to_number(value)?,
+            None if value.as_kind(Kind::Date).is_some() => vm.to_number(value)? / 1000.0,
+            None => f64::NAN,
+        };
         if !seconds.is_finite() {
             return Err(vm.wrong_type("time", "an instance of Date or an Time in seconds", value));
         }

@@ -3,6 +3,7 @@
 use thermos_vm::FunctionFlags;
 
 use super::{Inspector, Options};
+use crate::class::Hidden;
 use crate::support::*;
 
 pub(super) struct Title {
@@ -149,6 +150,9 @@ impl Inspector<'_> {
                 let plain = Options { has_colors: false, stylize: Value::UNDEFINED, ..self.options };
                 let primitive = super::show(self.vm, object.field(0), plain)?;
                 based(self.styled(format!("[{name}{class}: {primitive}]{}", title.tag_suffix()), &name.to_lowercase())?)
+            }
+            _ if !self.options.is_customized && Hidden::Url.find(self.vm, object).is_some() => {
+                based(self.vm.to_rust_string(object.into())?)
             }
             _ if self.is_error(object.into())? => based(self.describe_error(object, title, keys)?),
             _ if title.is("Object") && title.tag.is_empty() => braced(String::new(), Contents::None),

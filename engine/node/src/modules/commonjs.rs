@@ -215,7 +215,8 @@ pub(super) fn load_request(vm: &mut Vm, _: Value, args: Args) -> JsResult {
         let file =
             vm.call_builtin("module", "_resolveFilename", &[args.get(0), args.get(1), args.get(2).is_truthy().into()])?;
         name = vm.to_rust_string(file)?;
-        if !builtin::is_builtin(&name) {
+        let cache = class_member(vm, "_cache")?;
+        if !builtin::is_builtin(&name) || vm.flag(cache.into(), &name)? {
             return exports_of(vm, file, args.get(1), args.get(2).is_truthy());
         }
     }
@@ -275,16 +276,41 @@ pub(super) fn load(vm: &mut Vm, this: Value, args: Args) -> JsResult {
     vm.assign(module, "loaded", true).and(DONE)
 }
 
+fn text_on_disk(file: &str) -> std::io::Result<String> {
+    std::fs::read(file).map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+/// What a replaced `fs.readFileSync` says is in the file, if that is not what is there.
+fn substitute(vm: &mut Vm, path: Value, file: &str) -> JsResult<Option<String>> {
+    let Some(fs) = builtin::loaded(vm, "fs") else { return Ok(None) };
+    let (read, name) = (vm.member(fs, "readFileSync")?, vm.name("readFileSync"));
+    if read.as_callable().is_none_or(|read| read.is_native() && vm.native_name(read) == vm.atom_value(name)) {
+        return Ok(None);
+    }
+    // A module of an image has no file, so a failure is left to the usual way.
+    let encoding = vm.string("utf8");
+    let text =
+        vm.call(read, fs, &[path, encoding]).map_err(|pending| vm.catch(pending)).ok().and_then(Value::as_string);
+    let text = text.map(|text| vm.rust_string(text).trim_start_matches('\u{feff}').to_owned());
+    Ok(text.filter(|text| text_on_disk(file).ok().as_ref() != Some(text)))
+}
+
 /// What `require.extensions` has at first.
 pub(super) fn load_by_extension(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     let (module, file) = (vm.to_object(args.get(0))?, vm.string_argument(args.get(1), "filename")?);
     let (compile, registry) = (vm.member(module, "_compile")?, vm.state::<Registry>());
     let is_json = args.data().is_truthy();
-    if registry.compile != Some(compile) && !is_json {
-        let bytes = std::fs::read(&file).map_err(|error| vm.system_error(error, "open", &[file.as_bytes()]))?;
-        let text = vm.string(&encoding_rs::UTF_8.decode(&bytes).0);
-        return vm.call(compile, module.into(), &[text, args.get(1)]);
+    let is_hooked = registry.compile != Some(compile) && !is_json;
+    match substitute(vm, args.get(1), &file)? {
+        Some(text) if is_json => return run(vm, module, &file, Content::Json(text)),
+        None if !is_hooked => {}
+        text => {
+            let text = text.map_or_else(|| text_on_disk(&file), Ok);
+            let text = text.map_err(|error| vm.system_error(error, "open", &[file.as_bytes()]))?;
+            return vm.checked_string(&text).and_then(|text| vm.call(compile, module.into(), &[text, args.get(1)]));
+        }
     }
+    let registry = vm.state::<Registry>();
     let format = if is_json { Format::Json } else { registry.formats.get(&file).copied().unwrap_or(Format::Detect) };
     let (waiting, found) = (registry.waiting.remove(&file), Resolution { path: file.as_str().into(), format });
     if let Some(record) = es::known_record(vm, &file) {

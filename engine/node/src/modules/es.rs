@@ -34,11 +34,27 @@ struct Records {
     foreign: FxHashMap<String, Foreign>,
     /// The records of foreign modules that have all their names.
     whole: FxHashMap<(String, String), Module>,
-    /// What the records of foreign modules export. A true flag says that the names came from an importer.
-    views: Vec<Rc<(Foreign, Vec<String>, bool)>>,
+    /// What the records of foreign modules export.
+    views: Vec<Rc<View>>,
+    /// The number of each foreign module, by its path or name.
+    origins: FxHashMap<String, u32>,
+    /// By those numbers, a Map of what each exported when it was first imported. All its views agree with that.
+    snapshots: FxHashMap<u32, Object>,
 }
 
-impl External for Records {}
+struct View {
+    foreign: Foreign,
+    origin: u32,
+    names: Vec<String>,
+    /// Whether the names came from an importer.
+    is_partial: bool,
+}
+
+impl External for Records {
+    fn trace(&self, marker: &mut Marker) {
+        self.snapshots.values().for_each(|&snapshot| marker.mark(snapshot));
+    }
+}
 
 /// The file that a function came from, or whose code generated it.
 fn file_of(vm: &mut Vm, function: FunctionId) -> JsResult<String> {
@@ -104,7 +120,9 @@ fn load_data(vm: &mut Vm, url: &str) -> JsResult<Module> {
     if let Some(known) = known_record(vm, url) {
         return Ok(known);
     }
-    let Some((kind, data)) = url.split_once(',').filter(|(kind, _)| kind.contains("/javascript")) else {
+    let Some((kind, data)) =
+        url.split_once(',').filter(|(kind, _)| kind.contains("/javascript") || kind.contains("/json"))
+    else {
         return Err(vm.coded(
             Intrinsic::RangeErrorPrototype,
             "ERR_UNKNOWN_MODULE_FORMAT",
@@ -115,7 +133,13 @@ fn load_data(vm: &mut Vm, url: &str) -> JsResult<Module> {
     if kind.ends_with(";base64") {
         bytes = crate::encoding::Encoding::Base64.encode(thermos_vm::Text::Latin1(&bytes)).into_owned();
     }
-    let source = vm.load_source(url, Origin::Generated(None), String::from_utf8_lossy(&bytes).into(), Goal::Module)?;
+    let mut text = String::from_utf8_lossy(&bytes).into_owned();
+    if kind.contains("/json") {
+        let (json, given) = (vm.intrinsic(Intrinsic::Json), vm.checked_string(&text)?);
+        let literal = vm.send(json, "stringify", &[given]).and_then(|literal| vm.to_rust_string(literal))?;
+        text = format!("export default JSON.parse({literal});");
+    }
+    let source = vm.load_source(url, Origin::Generated(None), text, Goal::Module)?;
     new_record(vm, &source, "")
 }
 
@@ -216,30 +240,52 @@ fn view(
         return Ok(whole);
     }
     let names = wanted.map_or_else(|| all_names(vm, &foreign), Ok)?;
-    let views = &mut vm.state::<Records>().views;
-    let number = views.len();
-    views.push(Rc::new((foreign, names.clone(), is_partial)));
+    let Records { views, origins, .. } = vm.state();
+    let (number, next) = (views.len(), origins.len() as u32);
+    let origin = *origins.entry(key.0.clone()).or_insert(next);
+    views.push(Rc::new(View { foreign, origin, names: names.clone(), is_partial }));
     let evaluate = vm.new_callback(evaluate_view, number);
-    let module = vm.new_synthetic_module(names, evaluate);
+    let module = vm.new_synthetic_module(names, evaluate, origin);
     vm.state::<Records>().whole.extend((!is_partial).then_some((key, module)));
     Ok(module)
 }
 
+/// It starts with the plain values. A getter or a lazy member is added when a view first names it.
+fn snapshot(vm: &mut Vm, origin: u32, exports: Value) -> JsResult<Object> {
+    if let Some(&known) = vm.state::<Records>().snapshots.get(&origin) {
+        return Ok(known);
+    }
+    let snapshot = vm.new_object_of(Kind::Map, None);
+    for (name, slot) in exports.as_object().map(|exports| vm.named_slots(exports)).unwrap_or_default() {
+        if !slot.attributes.intersects(Attributes::ACCESSOR | Attributes::LAZY) && !vm.atoms.is_symbol(name) {
+            let key = vm.atom_value(name);
+            vm.collection_set(snapshot, key, slot.value())?;
+        }
+    }
+    vm.state::<Records>().snapshots.insert(origin, snapshot);
+    Ok(snapshot)
+}
+
 fn evaluate_view(vm: &mut Vm, _: Value, args: Args) -> JsResult {
-    let (foreign, names, is_partial) =
-        &*vm.state::<Records>().views[args.data().as_int().unwrap_or(0) as usize].clone();
+    let View { foreign, origin, names, is_partial } = &*vm.state::<Records>().views[own_number(args)].clone();
     let (exports, title) = match foreign {
         Foreign::Builtin(name) => (builtin::load(vm, name)?, format!("node:{name}")),
         Foreign::File(found, content) => {
             (commonjs::import(vm, found, content.clone(), false)?, found.path.display().to_string())
         }
     };
-    let values = vm.new_array(&[]);
+    let (values, snapshot) = (vm.new_array(&[]), snapshot(vm, *origin, exports)?);
     for name in names {
         let value = match &**name {
             "default" | "module.exports" => exports,
-            // Node too ignores a getter that throws.
-            name => vm.member(exports, name).unwrap_or_else(|pending| (vm.catch(pending), Value::UNDEFINED).1),
+            name => {
+                let key = vm.string(name);
+                let known = vm.collection_find(snapshot, key).map(|(table, index)| table.entry(index).value);
+                let value = known.map_or_else(|| vm.member(exports, name), Ok);
+                // Node too ignores a getter that throws.
+                let value = value.unwrap_or_else(|pending| (vm.catch(pending), Value::UNDEFINED).1);
+                vm.collection_set(snapshot, key, value).and(Ok(value))?
+            }
         };
         if *is_partial && value.is_undefined() && !all_names(vm, foreign)?.contains(name) {
             return Err(

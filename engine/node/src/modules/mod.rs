@@ -31,6 +31,7 @@ pub fn set_store(vm: &mut Vm, store: Rc<dyn Store>) {
 /// The program may have changed any file, or learnt of a change.
 pub fn note_contact(vm: &mut Vm) {
     disk::forget();
+    crate::process::note_progress(vm);
     store(vm).note_contact();
 }
 

@@ -55,10 +55,34 @@ fn file_beside_package(request: Request, context: &mut ResolveContext) -> Option
     None
 }
 
+/// For a file that the resolver cannot be asked about.
+fn by_name_alone(path: &Path) -> Resolution {
+    let format = match path.extension().and_then(|extension| extension.to_str()) {
+        Some("mjs" | "mts") => Format::Module,
+        Some("cjs" | "cts") => Format::CommonJs,
+        Some("json") => Format::Json,
+        _ => Format::Detect,
+    };
+    Resolution { path: path.canonicalize().unwrap_or(path.into()), format }
+}
+
+/// The resolver has no way to take `?` as part of a file's name. This gives the paths that were tried too.
+fn file_with_question_mark(request: Request) -> Option<(Resolution, Vec<PathBuf>)> {
+    let name = request.specifier.rsplit('/').next().filter(|_| request.specifier.starts_with(['/', '.']))?;
+    let extensions = ["", ".js", ".json"].iter().take(if request.kind == RequestKind::Require { 3 } else { 1 });
+    let files = extensions.map(|extension| request.directory.join([request.specifier, extension].concat()));
+    let files: Vec<PathBuf> = name.contains('?').then(|| files.collect())?;
+    Some((by_name_alone(files.iter().find(|file| file.is_file())?), files))
+}
+
 /// Asks the store first, and tells it what had to be looked up.
 pub fn resolve(store: &dyn Store, request: Request) -> Result<Resolution, ResolveError> {
     if let Some(known) = store.resolution(request) {
         return Ok(known);
+    }
+    if let Some((answer, consulted)) = file_with_question_mark(request) {
+        store.note_resolution(request, &answer, &consulted);
+        return Ok(answer);
     }
     // The resolver reads `?` and `#` in a specifier as a URL's, so a path goes in as the directory to start from.
     let is_path = request.specifier.starts_with(['/', '.']) && request.specifier.contains(['?', '#']);
@@ -108,14 +132,10 @@ pub fn resolve_entry(store: &dyn Store, path: &Path, format: Option<Format>) -> 
     disk::forget();
     let path = std::path::absolute(path).ok()?;
     let request = Request { directory: Path::new("/"), specifier: &path.to_string_lossy(), kind: RequestKind::Require };
-    let found = path.to_str().and_then(|_| resolve(store, request).ok()).or_else(|| {
-        let format = match path.extension().and_then(|extension| extension.to_str()) {
-            Some("mjs" | "mts") => Format::Module,
-            Some("cjs" | "cts") => Format::CommonJs,
-            _ => Format::Detect,
-        };
-        is_irregular(&path).then(|| Resolution { path: path.canonicalize().unwrap_or(path.clone()), format })
-    });
+    let found = path
+        .to_str()
+        .and_then(|_| resolve(store, request).ok())
+        .or_else(|| is_irregular(&path).then(|| by_name_alone(&path)));
     found.map(|found| Resolution { format: format.unwrap_or(found.format), ..found })
 }
 

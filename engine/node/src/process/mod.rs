@@ -6,7 +6,7 @@ mod output;
 use std::time::Duration;
 
 pub(crate) use output::{
-    end_quietly, is_output_untouched, is_terminal, make_output_prototype, make_terminal_prototype,
+    is_output_untouched, is_terminal, make_output_prototype, make_terminal_prototype, note_progress, print,
 };
 
 use crate::host::{self, Program};
@@ -15,6 +15,8 @@ use crate::{builtin, event_loop};
 
 /// The release of Node whose behaviour this host follows.
 const NODE_VERSION: &str = "26.0.0";
+/// That release's. Libraries read it to learn which of the language's features they can count on.
+const V8_VERSION: &str = "14.6.0";
 
 /// Emits an event on `process`, and says whether it had a listener.
 pub(crate) fn emit(vm: &mut Vm, event: &str, arguments: &[Value]) -> JsResult<bool> {
@@ -108,6 +110,18 @@ fn monotonic_time() -> Duration {
     Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }
 
+fn usage(vm: &mut Vm, _: Value, _: Args) -> JsResult {
+    // SAFETY: zeroes are a valid `rusage`, which the call fills.
+    let usage = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
+        usage
+    };
+    let [user, system] =
+        [usage.ru_utime, usage.ru_stime].map(|time| Value::from(time.tv_sec * 1_000_000 + time.tv_usec));
+    Ok(vm.record(&[("userCPUTime", user), ("systemCPUTime", system), ("maxRSS", usage.ru_maxrss.into())]).into())
+}
+
 fn make_hrtime(vm: &mut Vm, _: Value, _: Args) -> JsResult {
     let hrtime = vm.new_native("hrtime", 1, |vm, _, args| {
         let mut time = monotonic_time().as_nanos() as i64;
@@ -128,7 +142,7 @@ fn make_hrtime(vm: &mut Vm, _: Value, _: Args) -> JsResult {
 pub(crate) fn make(vm: &mut Vm) -> JsResult {
     const EXTRAS: &str = "_rawDebug abort allowedNodeEnvironmentFlags availableMemory binding config constrainedMemory cpuUsage \
         emitWarning features hasUncaughtExceptionCaptureCallback kill loadEnvFile memoryUsage openStdin ref release \
-        resourceUsage setSourceMapsEnabled setUncaughtExceptionCaptureCallback unref";
+        setSourceMapsEnabled setUncaughtExceptionCaptureCallback unref";
     const MISSING: &str = "dlopen execve initgroups setegid seteuid setgid setgroups setuid";
     let emitter = builtin::load(vm, "process/emitter")?.as_object();
     let process = vm.new_object_of(Kind::Object, emitter);
@@ -139,14 +153,22 @@ pub(crate) fn make(vm: &mut Vm) -> JsResult {
         .text("platform", "linux")
         .later("version", |vm, _, _| Ok(vm.string(&format!("v{NODE_VERSION}"))))
         .later("versions", |vm, _, _| {
-            build(vm, |versions| _ = versions.text("node", NODE_VERSION).text("thermos", env!("CARGO_PKG_VERSION")))
+            build(vm, |versions| {
+                _ = versions
+                    .text("node", NODE_VERSION)
+                    .text("v8", V8_VERSION)
+                    .text("thermos", env!("CARGO_PKG_VERSION"))
+            })
         })
         .later("argv", |vm, _, _| {
             let arguments = vm.state::<Program>().arguments.clone();
             Ok(vm.strings(std::iter::once(executable()).chain(arguments)))
         })
         .later("argv0", |vm, _, _| Ok(vm.string(&std::env::args_os().next().unwrap_or_default().to_string_lossy())))
-        .later("execArgv", |vm, _, _| Ok(vm.new_array(&[]).into()))
+        .later("execArgv", |vm, _, _| {
+            let options = vm.state::<Program>().node_options.clone();
+            Ok(vm.strings(options))
+        })
         .later("execPath", |vm, _, _| Ok(vm.string(&executable())))
         .later("env", environment::make)
         .later("pid", |_, _, _| Ok(std::process::id().into()))
@@ -168,6 +190,7 @@ pub(crate) fn make(vm: &mut Vm) -> JsResult {
         })
         .export("nextTick", 1, event_loop::next_tick)
         .export("getActiveResourcesInfo", 0, event_loop::active_resources)
+        .export("resourceUsage", 0, usage)
         .export("cwd", 0, |vm, _, _| directory_string(vm))
         .export("chdir", 1, |vm, _, args| {
             if vm.state::<Program>().is_embedded {

@@ -1,8 +1,9 @@
 //! `process.stdout` and `process.stderr`. A write is done when `write` returns, so an exit loses nothing.
 
-use crate::host::{self, Program};
+use rustix::io::Errno;
+
 use crate::support::*;
-use crate::{builtin, encoding, event_loop, fs};
+use crate::{builtin, encoding, event_loop, fs, host};
 
 /// The streams that the program has asked for, and the `write` that they were made with.
 #[derive(Default)]
@@ -29,36 +30,71 @@ pub(crate) fn is_output_untouched(vm: &mut Vm, descriptor: i32) -> bool {
     vm.peek(stream, name) == Some(write)
 }
 
+/// Writes that went to a pipe with no reader.
+#[derive(Default)]
+struct Losses {
+    /// For standard output and error.
+    is_closed: [bool; 2],
+    /// Since the program last did anything else that the world could see.
+    count: u32,
+    is_report_due: bool,
+}
+
+impl External for Losses {}
+
+pub(crate) fn note_progress(vm: &mut Vm) {
+    vm.state::<Losses>().count = 0;
+}
+
+/// As in Node, a program goes on when its reader has left, since it may have files to write. But one that does
+/// nothing else for this many writes is taken to be endless.
+const MAX_LOSSES: u32 = 5_000_000;
+
+pub(crate) fn print(vm: &mut Vm, descriptor: i32, bytes: &[u8]) -> Result<(), Errno> {
+    let slot = (descriptor as usize).wrapping_sub(1);
+    let outcome = match vm.state::<Losses>().is_closed.get(slot) {
+        Some(true) => Err(Errno::PIPE),
+        _ => fs::write_all(descriptor, bytes),
+    };
+    if outcome == Err(Errno::PIPE) {
+        let losses = vm.state::<Losses>();
+        losses.is_closed.get_mut(slot).into_iter().for_each(|is_closed| *is_closed = true);
+        losses.count += 1;
+        if losses.count == MAX_LOSSES {
+            host::exit(vm);
+        }
+    }
+    outcome
+}
+
+/// Emits a stream's error. If that is a closed pipe and nothing listens, the reader has all that it wants.
+fn report(vm: &mut Vm, _: Value, args: Args) -> JsResult {
+    let (stream, error, event) = (args.data(), args.get(0), vm.string("error"));
+    vm.state::<Losses>().is_report_due = false;
+    if args.get(1).is_truthy() && !vm.send(stream, "listenerCount", &[event])?.is_truthy() {
+        host::exit(vm)
+    }
+    vm.send(stream, "emit", &[event, error])
+}
+
 fn write(vm: &mut Vm, this: Value, args: Args) -> JsResult {
     let descriptor = vm.member(this, "fd")?;
     let descriptor = fs::descriptor_argument(vm, descriptor)?;
     let encoding = if args.get(1).is_string() { args.get(1) } else { Value::UNDEFINED };
-    let outcome = fs::write_all(descriptor, &encoding::bytes_of(vm, args.get(0), encoding, "chunk")?);
-    let is_closed = outcome == Err(rustix::io::Errno::PIPE);
-    let error = outcome.err().map_or(Value::NULL, |error| {
+    let bytes = encoding::bytes_of(vm, args.get(0), encoding, "chunk")?;
+    let (failure, callback) =
+        (print(vm, descriptor, &bytes).err(), args.from(1).iter().find(|value| value.is_callable()));
+    let is_news = failure.is_some() && !std::mem::replace(&mut vm.state::<Losses>().is_report_due, true);
+    let error = failure.filter(|_| is_news || callback.is_some()).map_or(Value::NULL, |error| {
         let pending = vm.system_error(error, "write", &[]);
         vm.catch(pending)
     });
-    if let Some(&callback) = args.from(1).iter().find(|value| value.is_callable()) {
-        event_loop::add_tick(vm, &[callback, error]);
+    callback.inspect(|&&callback| event_loop::add_tick(vm, &[callback, error]));
+    if is_news {
+        let report = vm.new_callback(report, this);
+        event_loop::add_tick(vm, &[report, error, (failure == Some(Errno::PIPE)).into()]);
     }
-    if error.is_null() {
-        return Ok(Value::TRUE);
-    }
-    let event = vm.string("error");
-    if is_closed && !vm.send(this, "listenerCount", &[event])?.is_truthy() {
-        end_quietly(vm)
-    }
-    let emit = vm.member(this, "emit")?;
-    let emit = vm.send(emit, "bind", &[this])?;
-    event_loop::add_tick(vm, &[emit, event, error]);
-    Ok(Value::FALSE)
-}
-
-/// The reader has all that it wants, as with `| head`.
-pub(crate) fn end_quietly(vm: &mut Vm) -> ! {
-    vm.state::<Program>().exit_code.get_or_insert(0);
-    host::exit(vm)
+    Ok(failure.is_none().into())
 }
 
 /// It stands in for `Writable.prototype`. When `stream` loads, it links the two.

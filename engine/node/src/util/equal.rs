@@ -126,9 +126,6 @@ impl Comparison<'_> {
             Kind::Map | Kind::Set => self.have_same_entries(a, b),
             Kind::WeakMap | Kind::WeakSet | Kind::Promise => Ok(false),
             _ if Hidden::Url.find(self.vm, a).is_some() => self.have_same_members(a, b, &["href"]),
-            _ if Hidden::SearchParams.find(self.vm, a).is_some() => {
-                Ok(self.vm.to_rust_string(a.into())? == self.vm.to_rust_string(b.into())?)
-            }
             _ => Ok(true),
         }
     }

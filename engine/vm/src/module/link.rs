@@ -122,11 +122,21 @@ impl Vm {
         for from in self.star_exports(module) {
             match self.resolve_export(from, name, seen)? {
                 Resolution::Missing => {}
-                other if found == Resolution::Missing || found == other => found = other,
+                other if found == Resolution::Missing || self.is_same_binding(found, other) => found = other,
                 _ => return Ok(Resolution::Ambiguous),
             }
         }
         Ok(found)
+    }
+
+    fn is_same_binding(&mut self, a: Resolution, b: Resolution) -> bool {
+        let mut identity = |resolution| {
+            let Resolution::Slot(module, slot) = resolution else { return None };
+            let record = self.record(module);
+            let name = record.exports.iter().find(|(_, export)| matches!(export, Export::Local(own) if *own == slot));
+            record.origin.zip(name.map(|(name, _)| name.clone()))
+        };
+        a == b || identity(a).is_some_and(|ours| Some(ours) == identity(b))
     }
 
     pub(super) fn star_exports(&mut self, module: Module) -> Vec<Module> {

@@ -67,6 +67,8 @@ struct Record {
     scope: Option<Storage>,
     /// The suspended top level, or the function that gives a synthetic module its values.
     body: Option<Value>,
+    /// Synthetic modules of one origin stand for the same module, so their exports of a name are one binding.
+    origin: Option<u32>,
     namespace: Option<Object>,
     namespace_exports: namespace::Exports,
     meta: Option<Object>,
@@ -137,10 +139,16 @@ impl Vm {
 
     /// A module with no source, such as JSON or CommonJS. At its turn, `evaluate` is called, and gives an array
     /// with a value for each name.
-    pub fn new_synthetic_module(&mut self, names: Vec<String>, evaluate: Value) -> Module {
+    pub fn new_synthetic_module(&mut self, names: Vec<String>, evaluate: Value, origin: u32) -> Module {
         let scope = self.storage_from(&vec![Value::UNDEFINED; crate::interpreter::FIRST_SLOT + names.len()]);
         let exports: FxHashMap<String, Export> = names.into_iter().zip((0u32..).map(Export::Local)).collect();
-        self.add_record(Record { exports, scope: Some(scope), body: Some(evaluate), ..Record::default() })
+        self.add_record(Record {
+            exports,
+            scope: Some(scope),
+            body: Some(evaluate),
+            origin: Some(origin),
+            ..Record::default()
+        })
     }
 
     pub(crate) fn declare_module(&mut self, module: Value, coroutine: Value, scope: Storage, table: ModuleTable) {

@@ -1,27 +1,26 @@
-//! Child processes, signals and the terminal.
+//! Starting child processes, and waiting for them and their pipes.
 
 use std::io;
 use std::os::fd::{AsRawFd, IntoRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicI32, Ordering};
-
-use rustix::termios::{self, OptionalActions, Termios};
 
 use crate::errors::identify;
 use crate::fs::borrow;
-use crate::host::{self, Ending, Program};
 use crate::support::*;
 
-fn checked(result: i32) -> io::Result<i32> {
+pub(super) fn checked(result: i32) -> io::Result<i32> {
     if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result) }
 }
 
 /// The descriptor that the child gets, and the parent's end if it is a pipe.
-fn connect(wanted: Value, count: usize) -> io::Result<(OwnedFd, Option<OwnedFd>)> {
+fn connect(wanted: Value, is_standard: bool, count: usize) -> io::Result<(OwnedFd, Option<OwnedFd>)> {
     let (child, parent): (OwnedFd, _) = match wanted.as_int() {
-        Some(descriptor) => (borrow(descriptor).try_clone_to_owned()?, None),
+        Some(descriptor) => {
+            // Few programs expect a standard stream that does not block. This process's own pipes poll before a read.
+            _ = is_standard.then(|| rustix::io::ioctl_fionbio(borrow(descriptor), false));
+            (borrow(descriptor).try_clone_to_owned()?, None)
+        }
         None if wanted.is_truthy() => {
             let (child, parent) = UnixStream::pair()?;
             parent.set_nonblocking(true)?;
@@ -47,8 +46,12 @@ fn spawn(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     args.get(6).as_int().inspect(|&user| _ = command.uid(user as u32));
     args.get(7).as_int().inspect(|&group| _ = command.gid(group as u32));
     let is_detached = args.get(5).is_truthy();
-    let started =
-        stdio.iter().map(|&wanted| connect(wanted, stdio.len())).collect::<io::Result<Vec<_>>>().and_then(|ends| {
+    let started = stdio
+        .iter()
+        .enumerate()
+        .map(|(index, &wanted)| connect(wanted, index < 3, stdio.len()))
+        .collect::<io::Result<Vec<_>>>()
+        .and_then(|ends| {
             let sources: Vec<i32> = ends.iter().map(|end| end.0.as_raw_fd()).collect();
             // SAFETY: the closure makes only calls that are safe after a fork.
             unsafe {
@@ -94,107 +97,18 @@ fn poll(vm: &mut Vm, _: Value, args: Args) -> JsResult {
     DONE
 }
 
-/// Where the signal handler writes the number of each signal.
-static SIGNAL_PIPE: AtomicI32 = AtomicI32::new(-1);
-
-extern "C" fn note_signal(signal: i32) {
-    _ = rustix::io::write(borrow(SIGNAL_PIPE.load(Ordering::Relaxed)), &[signal as u8]);
-}
-
-fn open_signal_pipe(vm: &mut Vm, _: Value, _: Args) -> JsResult {
-    let pair = UnixStream::pair()
-        .and_then(|pair| pair.0.set_nonblocking(true).and(pair.1.set_nonblocking(true)).and(Ok(pair)));
-    let (reader, writer) = pair.map_err(|error| vm.system_error(error, "socketpair", &[]))?;
-    SIGNAL_PIPE.store(writer.into_raw_fd(), Ordering::Relaxed);
-    Ok(reader.into_raw_fd().into())
-}
-
-/// The handlers that those of the program have replaced, by signal.
-#[derive(Default)]
-struct Replaced(rustc_hash::FxHashMap<i32, libc::sighandler_t>);
-
-impl External for Replaced {}
-
-/// `catchSignal(number, isWanted)`
-fn catch_signal(vm: &mut Vm, _: Value, args: Args) -> JsResult {
-    let (signal, is_wanted) = (vm.to_int32(args.get(0))?, args.get(1).is_truthy());
-    if vm.state::<Program>().is_embedded || is_wanted == vm.state::<Replaced>().0.contains_key(&signal) {
-        return DONE;
-    }
-    let handler = vm.state::<Replaced>().0.remove(&signal).unwrap_or(note_signal as *const () as libc::sighandler_t);
-    // SAFETY: the handler is one that was there before, or makes one system call and leaves `errno` alone.
-    let before = match unsafe { libc::signal(signal, handler) } {
-        libc::SIG_ERR => return Err(vm.system_error(io::Error::last_os_error(), "uv_signal_start", &[])),
-        libc::SIG_IGN if signal != libc::SIGPIPE => libc::SIG_DFL,
-        before => before,
-    };
-    vm.state::<Replaced>().0.extend(is_wanted.then_some((signal, before)));
-    DONE
-}
-
-/// `kill(pid, signal)` gives zero or a negative error number.
-fn kill(vm: &mut Vm, _: Value, args: Args) -> JsResult {
-    let (process, signal) = (vm.to_int32(args.get(0))?, vm.to_int32(args.get(1))?);
-    if vm.state::<Program>().is_embedded && signal != 0 && [0, std::process::id() as i32].contains(&process) {
-        host::end(vm, Ending::Exit(signal.wrapping_add(128)))
-    }
-    // SAFETY: the call takes no pointer.
-    Ok(checked(unsafe { libc::kill(process, signal) }).unwrap_or_else(|error| -identify(&error).0).into())
-}
-
-/// The terminal that was put in raw mode, and its settings before that.
-static COOKED: OnceLock<(i32, Termios)> = OnceLock::new();
-
-pub(crate) fn restore_terminal() {
-    COOKED
-        .get()
-        .map(|(descriptor, settings)| termios::tcsetattr(borrow(*descriptor), OptionalActions::Drain, settings));
-}
-
-fn set_raw_mode(vm: &mut Vm, _: Value, args: Args) -> JsResult {
-    let descriptor = vm.to_int32(args.get(0))?;
-    let changed = termios::tcgetattr(borrow(descriptor)).and_then(|current| {
-        let mut settings = COOKED.get_or_init(|| (descriptor, current)).1.clone();
-        if args.get(1).is_truthy() {
-            // Node still turns a line feed into a new line.
-            let output = settings.output_modes;
-            settings.make_raw();
-            settings.output_modes = output;
-        }
-        termios::tcsetattr(borrow(descriptor), OptionalActions::Drain, &settings)
-    });
-    changed.map_err(|error| vm.system_error(error, "setRawMode", &[])).and(DONE)
-}
-
-fn usage(vm: &mut Vm, _: Value, _: Args) -> JsResult {
-    // SAFETY: zeroes are a valid `rusage`, which the call fills.
-    let usage = unsafe {
-        let mut usage: libc::rusage = std::mem::zeroed();
-        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
-        usage
-    };
-    let [user, system] =
-        [usage.ru_utime, usage.ru_stime].map(|time| Value::from(time.tv_sec * 1_000_000 + time.tv_usec));
-    Ok(vm.record(&[("userCPUTime", user), ("systemCPUTime", system), ("maxRSS", usage.ru_maxrss.into())]).into())
-}
-
 pub(crate) fn make(vm: &mut Vm) -> JsResult {
     build(vm, |binding| {
         binding
             .export("spawn", 8, spawn)
             .export("reap", 1, reap)
             .export("poll", 3, poll)
-            .export("openSignalPipe", 0, open_signal_pipe)
-            .export("catchSignal", 2, catch_signal)
-            .export("setRawMode", 2, set_raw_mode)
-            .export("usage", 0, usage)
             .export("watchProcess", 1, |vm, _, args| {
                 let child = vm.to_int32(args.get(0))?;
                 // SAFETY: the call takes no pointer.
                 let watcher = checked(unsafe { libc::syscall(libc::SYS_pidfd_open, child, 0) } as i32);
                 watcher.map(Value::from).map_err(|error| vm.system_error(error, "pidfd_open", &[]))
             })
-            .export("kill", 2, kill)
             .export("takeOver", 1, |vm, _, args| {
                 // An inherited descriptor must not block the loop, nor pass to this process's own children.
                 let descriptor = borrow(vm.to_int32(args.get(0))?);
@@ -208,12 +122,6 @@ pub(crate) fn make(vm: &mut Vm) -> JsResult {
                 let socket = vm.to_int32(args.get(0))?;
                 // SAFETY: the call takes no pointer.
                 Ok(unsafe { libc::shutdown(socket, libc::SHUT_WR) }.into())
-            })
-            .export("windowSize", 1, |vm, _, args| {
-                let size = termios::tcgetwinsize(borrow(vm.to_int32(args.get(0))?));
-                Ok(size.map_or(Value::UNDEFINED, |size| {
-                    vm.new_array(&[size.ws_col, size.ws_row].map(|count| i32::from(count).into())).into()
-                }))
             });
     })
 }
