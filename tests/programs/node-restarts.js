@@ -25,6 +25,12 @@ console.log(run(["--no-warnings", "-r", "./second.js", "--max-old-space-size=512
 console.log(run(["--enable-source-maps", "mapped.js"]), run(["mapped.js"], { NODE_OPTIONS: "--enable-source-maps" }), run(["mapped.js"]));
 console.log(`${execSync(`"${process.execPath}" writer.js | head -n 1; cat done`)}`);
 
+// Types may nest deeper than an engine allows, but that is an error and never a signal.
+for (const type of [`${"Array<".repeat(2e4)}number${">".repeat(2e4)}`, `${"keyof ".repeat(1e5)}T`]) {
+  fs.writeFileSync("deep.ts", `let x: ${type};`);
+  console.log(require("node:child_process").spawnSync(process.execPath, ["deep.ts"]).signal);
+}
+
 fs.symlinkSync("kept", "link");
 fs.mkdirSync("folder");
 const harmful = [

@@ -133,7 +133,7 @@ pub(crate) fn make(vm: &mut Vm) -> JsResult {
                 let outcome = rustix::process::setpriority_process(process, priority as i32);
                 outcome.map_err(|error| vm.system_error(error, "uv_os_setpriority", &[])).and(DONE)
             })
-            .export("networkInterfaces", 0, crate::interfaces::list);
+            .export("networkInterfaces", 0, crate::network_interfaces::list);
     })
 }
 

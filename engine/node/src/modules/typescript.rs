@@ -10,6 +10,8 @@ use thermos_vm::{Intrinsic, JsResult, Place, Vm};
 
 use crate::errors::Errors;
 
+const LEAST_STACK: usize = 512 << 10;
+const MAX_STACK_FOR_TYPES: usize = 1 << 30;
 const MODIFIERS: [&str; 6] = ["public", "private", "protected", "readonly", "override", "abstract"];
 
 struct Stripper {
@@ -147,6 +149,11 @@ impl<'a> Visit<'a> for Stripper {
         with_room(|| oxc_ast_visit::walk::walk_expression(self, expression));
     }
 
+    // A type is blanked as a whole by the node that holds it, so its depth does not matter.
+    fn visit_ts_type(&mut self, _: &TSType<'a>) {}
+
+    fn visit_ts_type_name(&mut self, _: &TSTypeName<'a>) {}
+
     fn visit_statement(&mut self, statement: &Statement<'a>) {
         if is_erased(statement) {
             self.erase(statement.span())
@@ -219,10 +226,21 @@ impl<'a> Visit<'a> for Stripper {
     }
 }
 
+/// An upper bound of the stack that the parser takes for types, which `with_stack_for` does not scan.
+fn stack_for_types(text: &str) -> usize {
+    let count = |mark: &str| memchr::memmem::find_iter(text.as_bytes(), mark).count();
+    let operators: usize = ["?", ".", "=>", "keyof", "readonly", "unique", "infer"].map(count).iter().sum();
+    (count("<") * 4 + operators) << 10
+}
+
 /// The JavaScript, or an error's code, message and offset.
 fn try_to_strip(text: &str) -> Result<String, (&'static str, String, u32)> {
     let invalid = |message: String, offset: u32| ("ERR_INVALID_TYPESCRIPT_SYNTAX", message, offset);
-    let stripped = with_stack_for(text, || {
+    let for_types = stack_for_types(text);
+    if for_types > MAX_STACK_FOR_TYPES {
+        return Err(invalid("The TypeScript is too large or nested too deeply".into(), 0));
+    }
+    let parse_and_strip = || {
         let allocator = Allocator::default();
         let parsed = oxc_parser::Parser::new(&allocator, text, SourceType::ts()).parse();
         if let Some(error) = parsed.diagnostics.first() {
@@ -238,7 +256,10 @@ fn try_to_strip(text: &str) -> Result<String, (&'static str, String, u32)> {
             format!("TypeScript {what} is not supported in strip-only mode"),
             offset,
         ))
-    });
+    };
+    // Only on a stack of its own does stacker know how much is left.
+    let with_more = || stacker::grow(stacker::remaining_stack().unwrap_or_default() + for_types, parse_and_strip);
+    let stripped = stacker::grow(LEAST_STACK, || with_stack_for(text, with_more));
     stripped.map_err(|error| invalid(error.message, error.offset))?
 }
 
