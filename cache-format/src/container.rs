@@ -170,6 +170,11 @@ pub fn is_image(file: &File) -> bool {
     file.read_exact_at(&mut magic, 0).is_ok() && magic == MAGIC
 }
 
+pub fn is_executable(file: &File) -> bool {
+    let mut magic = [0; 4];
+    file.read_exact_at(&mut magic, 0).is_ok() && magic == *b"\x7fELF"
+}
+
 #[derive(Debug)]
 pub enum OpenError {
     Io(io::Error),

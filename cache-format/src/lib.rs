@@ -6,7 +6,9 @@ mod modules;
 pub mod profile;
 mod texts;
 
-pub use container::{Directory, Image, ImageWriter, Kept, OpenError, Section, is_image, write_atomically};
+pub use container::{
+    Directory, Image, ImageWriter, Kept, OpenError, Section, is_executable, is_image, write_atomically,
+};
 pub use fingerprint::Fingerprint;
 pub use modules::{
     ArchivedModule, ArchivedModules, ArchivedResolved, Checkpoint, Consulted, Module, Modules, Resolved, source_hash,

@@ -76,6 +76,11 @@ impl Folder {
         settings.folder.clone().or_else(default).map(|path| Folder { path })
     }
 
+    /// One spelling for all that lead to a script without a link.
+    pub fn script_named(path: &Path) -> io::Result<PathBuf> {
+        std::path::absolute(path).map(|path| Base(Some("/".into())).restore(path.as_os_str().as_bytes()))
+    }
+
     /// `variant` is all else that changes the code.
     pub fn entry_for(&self, script: &Path, variant: &[u8]) -> PathBuf {
         let key = hash(&[&engine(), script.as_os_str().as_bytes(), &[0], variant].concat());
@@ -155,19 +160,28 @@ impl Folder {
         files
     }
 
+    /// What the next load of an entry's script would be.
+    pub fn next_load(&self, entry: &Rc<Program>, settings: &Settings) -> Load {
+        let modules = entry.image.modules();
+        let is_unchanged = |module: &thermos_cache_format::ArchivedModule| {
+            module.file().is_none_or(|(known, _)| {
+                fs::read(Base(None).restore(&module.path)).is_ok_and(|bytes| hash(&bytes) == known)
+            })
+        };
+        let is_usable = entry.image.directory.kept.as_ref().is_some_and(|kept| !settings.has_expired(kept.created))
+            && self.is_trusted()
+            && entry.stored().is_ok()
+            && modules.modules.get(modules.entry.to_native() as usize).is_some_and(is_unchanged);
+        if is_usable { entry.load() } else { Load::Cold }
+    }
+
     /// The entries that can be read.
     pub fn list(&self, settings: &Settings) -> Vec<Listed> {
         let forever = Settings { max_age: u64::MAX, ..settings.clone() };
         let describe = |file: PathBuf| {
             let program = self.open(&file, &forever).ok()??;
-            let (directory, modules) = (&program.image.directory, program.image.modules());
-            let (kept, entry) = (directory.kept.as_ref()?, modules.modules.get(modules.entry.to_native() as usize)?);
-            let is_edited = entry.file().is_some_and(|(known, _)| {
-                fs::read(Base(None).restore(&entry.path)).ok().is_none_or(|bytes| hash(&bytes) != known)
-            });
-            let is_usable =
-                !settings.has_expired(kept.created) && program.stored().is_ok() && !is_edited && self.is_trusted();
-            let (load, bytes) = (if is_usable { program.load() } else { Load::Cold }, program.image.size() as u64);
+            let kept = program.image.directory.kept.as_ref()?;
+            let (load, bytes) = (self.next_load(&program, settings), program.image.size() as u64);
             let expires = kept.created.saturating_add(settings.max_age);
             Some(Listed { script: Base(None).restore(&kept.script), file, load, bytes, created: kept.created, expires })
         };

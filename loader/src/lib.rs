@@ -7,6 +7,7 @@ mod builder;
 mod contents;
 mod folder;
 mod linger;
+mod parallel;
 mod paths;
 mod program;
 mod report;

@@ -14,6 +14,8 @@ use std::time::{Duration, Instant};
 
 use thermos_cache_format::{Fingerprint, Image};
 
+use crate::parallel::in_parallel;
+
 const LONGEST_PERIOD: Duration = Duration::from_millis(100);
 /// Starting a thread costs about as much as this many checks.
 const THREAD_COST: usize = 32;
@@ -46,13 +48,6 @@ pub(crate) struct Paths {
     began: Cell<Option<Instant>>,
     /// How many checks this thread makes before it asks for help. Zero once it has asked.
     patience: Cell<usize>,
-}
-
-/// Does `work` on another core if there is one. Nothing may depend on it.
-pub(crate) fn in_parallel(work: impl FnOnce() + Send + 'static) {
-    if thermos_vm::has_another_core() {
-        let _ = std::thread::Builder::new().name("check".into()).stack_size(128 << 10).spawn(work);
-    }
 }
 
 impl Paths {

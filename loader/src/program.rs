@@ -1,10 +1,10 @@
 //! A mapped image as the VM's stored code.
 
 use std::borrow::Cow;
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::fs::File;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -21,7 +21,7 @@ use thermos_vm::{
     Atom, AtomRows, Feedback, FunctionId, Goal, MachineCode, Place, ShapeRows, Stored, StoredCode, StoredSource,
 };
 
-use crate::paths::in_parallel;
+use crate::parallel::in_parallel;
 use crate::{Load, Rejection};
 
 /// With less machine code than this, starting a thread costs more than it saves.
@@ -32,6 +32,8 @@ type TextKey = (u32, (usize, usize));
 pub struct Program {
     pub image: Arc<Image>,
     pub base: Base,
+    /// Of an image that was run by name.
+    pub(crate) path: OnceCell<PathBuf>,
     may_run_code: Cell<bool>,
     /// Short parts of sources that have been read, by module and frames. Stack traces come back to the same ones.
     texts: RefCell<FxHashMap<TextKey, (Place, Rc<String>)>>,
@@ -39,7 +41,13 @@ pub struct Program {
 
 impl Program {
     pub fn new(image: Image, base: Base) -> Rc<Program> {
-        Rc::new(Program { image: Arc::new(image), base, may_run_code: Cell::new(false), texts: RefCell::default() })
+        Rc::new(Program {
+            image: Arc::new(image),
+            base,
+            path: OnceCell::new(),
+            may_run_code: Cell::new(false),
+            texts: RefCell::default(),
+        })
     }
 
     /// The image that fills `range` of a file, or all of it.
@@ -49,9 +57,11 @@ impl Program {
         let length = file.metadata().map_err(|error| explain(&error))?.len();
         let range = range.map_or(0..length, |range| range.start.min(length)..range.end.min(length));
         let image = Image::open(file, range).map_err(|error| explain(&error))?;
-        let folder = std::fs::canonicalize(path).map_err(|error| explain(&error))?.parent().map(Path::to_owned);
-        let base = Base(folder.filter(|_| image.directory.kept.is_none()));
-        Ok(Program::new(image, base))
+        let path = std::fs::canonicalize(path).map_err(|error| explain(&error))?;
+        let base = Base(path.parent().filter(|_| image.directory.kept.is_none()).map(Path::to_owned));
+        let program = Program::new(image, base);
+        program.path.get_or_init(|| path);
+        Ok(program)
     }
 
     /// An image that behaves as if it lay in `folder`.

@@ -2,13 +2,14 @@
 
 use std::ffi::CString;
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 
 use thermos_cache_format::Profile;
 use thermos_node::Ending;
 use thermos_vm::{External, Vm};
 
-use crate::{CacheMode, Run, Session, linger, signals};
+use crate::{CacheMode, Input, Run, Session, linger, signals};
 
 pub(crate) struct Process {
     pub(crate) session: Session,
@@ -22,12 +23,23 @@ struct Current(Option<&'static Process>);
 
 impl External for Current {}
 
+fn is_same_file(a: &Path, b: &Path) -> bool {
+    let identity =
+        |path: &Path| path.metadata().ok().filter(|found| found.is_file()).map(|found| (found.dev(), found.ino()));
+    identity(a).is_some_and(|a| Some(a) == identity(b))
+}
+
 /// Runs a program and ends the process. It returns only if the program could not be started, and then says why.
 pub fn run(run: Run) -> String {
     let (record_profile, is_training) =
         (run.record_profile.as_ref().and_then(|path| std::path::absolute(path).ok()), run.is_training);
     if let Some(path) = run.record_profile.as_ref().filter(|path| !Profile::may_replace(path)) {
         return format!("{} exists and is not a profile; choose another name", path.display());
+    }
+    if let (Some(report), Input::File(script, _)) = (&run.settings.report, &run.input)
+        && is_same_file(report, script)
+    {
+        return format!("THERMOS_REPORT names {} itself; choose another name", script.display());
     }
     let report = run.settings.report.as_ref().and_then(|path| CString::new(path.as_os_str().as_bytes()).ok());
     let (session, mut vm, launch) = match Session::open(run, exit) {

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use thermos_cache_format::profile::Loaded;
-use thermos_cache_format::{is_image, write_atomically};
+use thermos_cache_format::{is_executable, is_image, write_atomically};
 use thermos_node::{Ending, Entry, Format, Launch};
 use thermos_vm::{Counters, Options, OwnedVm, Stored, Tier, Vm};
 
@@ -36,6 +36,10 @@ pub struct Run {
     pub record_profile: Option<PathBuf>,
     /// A run that dies of an uncaught error writes no profile.
     pub is_training: bool,
+    /// `process.execPath`, if that is not this process's own.
+    pub executable: Option<PathBuf>,
+    /// The image of the program that has forked this one. Its modules come before those on disk.
+    pub forked_from: Option<Rc<Program>>,
     pub options: Options,
     pub settings: Settings,
 }
@@ -51,6 +55,8 @@ impl Run {
             node_options: Vec::new(),
             record_profile: None,
             is_training: false,
+            executable: None,
+            forked_from: None,
             options: Options::default(),
             settings,
         }
@@ -77,7 +83,7 @@ fn cache_key(run: &Run) -> CacheKey {
         Input::File(path, _) | Input::Script(path, _) if thermos_node::is_irregular(path) => {
             Err("the script is not a regular file with a name in UTF-8")
         }
-        Input::File(path, format) | Input::Script(path, format) => std::path::absolute(path)
+        Input::File(path, format) | Input::Script(path, format) => Folder::script_named(path)
             .map(|path| (path, format.map(|format| vec![format as u8]).unwrap_or_default()))
             .map_err(|_| "the script's path is not known"),
         Input::Image(program) => {
@@ -93,15 +99,20 @@ impl Session {
         let started = Instant::now();
         if let Input::File(path, _) = &run.input
             && path.is_file()
-            && let Some(file) = File::open(path).ok().filter(is_image)
+            && let Some(file) = File::open(path).ok()
         {
-            run.input = Input::Image(Program::open(path, &file, None)?);
+            if is_image(&file) {
+                run.input = Input::Image(Program::open(path, &file, None)?);
+            } else if is_executable(&file) {
+                return Err(format!("{} is an executable; run it by itself", path.display()));
+            }
         }
         if run.record_profile.is_some() {
             // Only the interpreter records, so a profile is whole only if nothing else runs.
             (run.options.max_tier, run.settings.mode) = (Tier::Interpreter, CacheMode::Off);
         }
-        let (key, shipped) = (cache_key(&run), if let Input::Image(it) = &run.input { Some(it.clone()) } else { None });
+        let (key, shipped) =
+            (cache_key(&run), if let Input::Image(it) = &run.input { Some(it.clone()) } else { run.forked_from });
         let mut modules = Modules::new(run.settings, shipped);
         let (code, destination) = choose_code(&mut modules, key);
         let (stored, best_load) = code.unzip();
@@ -129,11 +140,23 @@ impl Session {
         let mut vm = OwnedVm::new(run.options, thermos_builtins::LIBRARY, stored)
             .map_err(|error| format!("Cannot reserve memory: {error}"))?;
         vm.set_jit(Box::new(thermos_codegen::Jit::default()));
-        let Run { arguments, includes, expose_test262, enable_source_maps, node_options, .. } = run;
+        let Run { arguments, includes, expose_test262, enable_source_maps, node_options, executable, .. } = run;
+        let image = modules.shipped.as_ref().and_then(|shipped| shipped.path.get().cloned());
         let modules = Rc::new(modules);
         let (store, best_load) = (modules.clone(), best_load.unwrap_or(Load::Cold));
-        let launch =
-            Launch { entry, named, arguments, includes, expose_test262, enable_source_maps, node_options, store, exit };
+        let launch = Launch {
+            entry,
+            named,
+            arguments,
+            includes,
+            expose_test262,
+            enable_source_maps,
+            node_options,
+            executable,
+            image,
+            store,
+            exit,
+        };
         Ok((Session { modules, destination, best_load, started, left_at: Cell::new(None) }, vm, launch))
     }
 

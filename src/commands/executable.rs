@@ -3,6 +3,8 @@
 //! The loader has a slot that says where its image is, so a plain `thermos` reads no file to learn that it has none.
 
 use std::fs::File;
+use std::io::Read;
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use thermos_loader::Program;
@@ -22,22 +24,42 @@ pub fn own_image() -> Option<Result<Rc<Program>, String>> {
     })
 }
 
+/// The image of the program that has forked this process, if one has. Call it before any thread starts.
+pub fn image_of_parent() -> Option<Result<Rc<Program>, String>> {
+    const VARIABLE: &str = "THERMOS_FORKED_FROM";
+    let path = PathBuf::from(std::env::var_os(VARIABLE)?);
+    // SAFETY: there is no other thread. What this process starts in its turn must not inherit the variable.
+    unsafe { std::env::remove_var(VARIABLE) };
+    own_image().or_else(|| {
+        let file = File::open(&path).map_err(|error| format!("Cannot open {}: {error}", path.display()));
+        Some(file.and_then(|file| Program::open(&path, &file, None)))
+    })
+}
+
+/// The `thermos` that is installed beside this command.
+pub fn loader_path() -> Result<PathBuf, String> {
+    Ok(std::env::current_exe().map_err(|error| error.to_string())?.with_file_name("thermos"))
+}
+
 fn find_slot(executable: &[u8]) -> Option<usize> {
     memchr::memmem::find(executable, SLOT[..2].as_flattened())
         .map(|mark| mark + 16)
         .filter(|slot| slot + 16 <= executable.len())
 }
 
-/// Where the image is, if these are the bytes of an executable that holds one.
-pub fn image_in(executable: &[u8]) -> Option<std::ops::Range<u64>> {
-    let (numbers, _) = executable[find_slot(executable)?..].as_chunks();
+/// Where the image is, if this is an executable that holds one.
+pub fn image_in(file: &File) -> Option<std::ops::Range<u64>> {
+    const LARGEST_LOADER: u64 = 128 << 20;
+    let mut executable = Vec::new();
+    thermos_cache_format::is_executable(file).then(|| file.take(LARGEST_LOADER).read_to_end(&mut executable))?.ok()?;
+    let (numbers, _) = executable[find_slot(&executable)?..].as_chunks();
     let [start, end] = [numbers[0], numbers[1]].map(u64::from_le_bytes);
     (start < end).then_some(start..end)
 }
 
 /// A copy of the `thermos` that is installed beside this command, with `image` in it.
 pub fn pack(image: &[u8]) -> Result<Vec<u8>, String> {
-    let path = std::env::current_exe().map_err(|error| error.to_string())?.with_file_name("thermos");
+    let path = loader_path()?;
     let failed = |problem: &dyn std::fmt::Display| {
         format!("--exe copies {}: {problem}; install both commands together", path.display())
     };

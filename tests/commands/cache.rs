@@ -219,3 +219,13 @@ fn modules_that_a_program_writes_for_itself_cause_no_rebuild() {
     project.run(&["main.js"]).printed("true\ntrue\n").loaded("hot");
     assert_eq!(project.entry_inode(), before);
 }
+
+#[test]
+fn each_spelling_of_a_path_has_the_same_entry() {
+    let project = Project::new(&[("a/main.js", WORK)]);
+    for (path, load) in [("a/main.js", "cold"), ("./a/../a/main.js", "warm"), ("a//main.js", "hot")] {
+        project.run(&[path]).printed(WORK_PRINTS).loaded(load);
+    }
+    project.shell("echo >>a/main.js; thermos inspect a/../a/main.js | grep -q '^load *cold'").succeeded();
+    project.run_with(&[("THERMOS_REPORT", "a/main.js")], &["a/main.js"]).failed(1, "THERMOS_REPORT names");
+}

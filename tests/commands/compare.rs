@@ -47,6 +47,8 @@ fn says_when_a_program_fails_or_varies() {
     let parts = ["does not succeed (exit status: 1)", "from one cold run to the next", "> Error: oh"];
     assert!(parts.iter().all(|part| shown.contains(part)), "{shown}");
     project.run(&["compare", "bad.js"]).failed(1, "SyntaxError");
+    project.write("killed.js", "process.kill(process.pid, 'SIGKILL')");
+    project.run(&["compare", "killed.js"]).failed(1, "SIGKILL");
 }
 
 #[test]
@@ -60,6 +62,7 @@ fn refuses_at_once_what_cannot_work() {
         ("main.js --html no/folder.html", 1, "a folder that exists"),
         ("main.js --against no-such-runtime", 1, "cannot run no-such-runtime"),
         ("main.js --against ''", 2, "as a shell would"),
+        ("main.js --json x --html ./x", 1, "a name of their own"),
         ("main.js --runs 0", 2, "--runs"),
     ] {
         project.shell(&format!("thermos compare {arguments}")).failed(code, message);

@@ -175,13 +175,23 @@ fn ordinary_code_blows_no_fuse() {
 
 #[test]
 fn make_builds_again_only_when_a_file_of_the_depfile_changes() {
-    let project = Project::new(&[("main.js", "require('./a b#$.js')"), ("a b#$.js", ""), ("unused.js", "")]);
+    let project = Project::new(&[
+        ("main.js", "require('./a b#$.js'); require('./a=b.js')"),
+        ("a b#$.js", ""),
+        ("a=b.js", ""),
+        ("unused.js", ""),
+    ]);
     project.write("Makefile", "out/main.thc:\n\tthermosc -q main.js -o $@ --depfile main.d\n-include main.d\n");
     if skip_without(project.shell("make --version").code == Some(0), "make") {
         return;
     }
     project.shell("make && touch -d tomorrow unused.js && make --question").succeeded();
-    assert_eq!(project.shell("touch -d tomorrow a*.js && make --question").code, Some(1));
+    assert_eq!(project.shell("touch -d tomorrow a=b.js && make --question").code, Some(1));
+    project.shell("touch -d yesterday a=b.js && make --question").succeeded();
+    assert_eq!(project.shell("touch -d tomorrow a?b#*.js && make --question").code, Some(1));
+    project.shell("rm a?b#*.js && echo >main.js && make").succeeded();
+    project.shell("echo >'a;b.js' && thermosc 'a;b.js' -o new/x --depfile x.d").failed(1, "as syntax");
+    assert!(!project.path("new").exists());
 }
 
 #[test]
@@ -276,4 +286,19 @@ fn no_output_replaces_a_file_that_training_read() {
     assert_eq!(project.read("data.txt"), b"data");
     let build = "thermosc main.js -o unread.txt --depfile main.d --train --";
     project.shell(&format!("{build} data.txt && {build} unread.txt main.d")).succeeded();
+}
+
+#[test]
+fn fork_starts_a_module_of_the_image() {
+    let main = "require('child_process').fork(__dirname + '/worker.js', ['x']).on('message', (m) => console.log(m))";
+    let worker = "process.send(`${process.argv[2]} ${require.main === module} ${Object.keys(process.env).join().includes('FORKED')}`)";
+    let project = Project::new(&[("main.js", main), ("worker.js", worker)]);
+    for options in ["-o out/main.thc", "--exe -o out/main"] {
+        project.shell(&format!("thermosc -q main.js --embed worker.js --train {options}")).printed("x true false\n");
+    }
+    assert!(!project.path("worker.thc").exists());
+    project
+        .shell("rm *.js; timeout 20 out/main && timeout 20 thermos out/main.thc")
+        .printed("x true false\nx true false\n");
+    project.run(&["out/main"]).failed(1, "is an executable");
 }

@@ -88,6 +88,9 @@ fn nothing_that_a_program_does_ends_the_embedder() {
     let full = ending("for (;;) globalThis.list = { next: globalThis.list }");
     assert!(matches!(&full, Error::Fatal(text) if text.contains("out of memory")), "{full:?}");
     assert!(matches!(load("a.js", "let a = (;"), Err(Error::Uncaught(text)) if text.contains("a.js:1:10")));
+    assert!(
+        matches!(load("a.js", "require('child_process').fork('x')"), Err(Error::Uncaught(text)) if text.contains("execPath"))
+    );
     assert_eq!(load("a.mjs", "await new Promise(() => {})").unwrap_err(), Error::Unsettled);
     assert_eq!(load("a.js", "process.on('exit', () => process.exitCode++); process.exit(4)").unwrap().finish(), Ok(5));
 }
@@ -123,6 +126,7 @@ fn shares_its_entries_with_the_command() {
     assert_eq!(load(builder(&project).cache(Cache::ReadOnly)), (Load::Warm, false));
     assert_eq!([load(builder(&project)), load(builder(&project))], [(Load::Warm, false), (Load::Hot, true)]);
     assert_eq!(load(builder(&project).cache(Cache::Off)), (Load::Cold, false));
+    assert_eq!(load(builder(&project).cache_max_age(std::time::Duration::ZERO)), (Load::Cold, false));
     project.run(&["a.js"]).loaded("hot");
 }
 

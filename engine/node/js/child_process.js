@@ -160,7 +160,11 @@ function fork(script, ...rest) {
   }
   // A script with the name of a subcommand is still a script.
   const words = [...(options.execArgv ?? process.execArgv), file.includes("/") ? file : `./${file}`, ...args];
-  return launch(normalize(options.execPath ?? process.execPath, [words, { ...options, stdio }]));
+  const command = options.execPath ?? process.execPath;
+  // The script may be in the image alone, and an executable must not run its own entry again.
+  const image = command === process.execPath ? system.imageForFork() : undefined;
+  const env = image ? { ...(options.env ?? process.env), THERMOS_FORKED_FROM: image } : options.env;
+  return launch(normalize(command, [words, { ...options, env, stdio }]));
 }
 
 module.exports = {

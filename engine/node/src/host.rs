@@ -46,6 +46,10 @@ pub struct Launch {
     pub enable_source_maps: bool,
     /// What [`crate::leading_node_options`] found.
     pub node_options: Vec<String>,
+    /// `process.execPath`, if that is not this process's own.
+    pub executable: Option<PathBuf>,
+    /// The image that is run. A process that the program forks needs it too.
+    pub image: Option<PathBuf>,
     pub store: Rc<dyn Store>,
     /// Ends the process, or the embedded runtime, once all output is written.
     pub exit: fn(&mut Vm, Ending) -> !,
@@ -57,6 +61,8 @@ pub(crate) struct Program {
     pub(crate) arguments: Vec<String>,
     /// `process.execArgv`
     pub(crate) node_options: Vec<String>,
+    pub(crate) executable: Option<PathBuf>,
+    pub(crate) image: Option<PathBuf>,
     pub(crate) started: Option<Instant>,
     pub(crate) exit_code: Option<i32>,
     /// Whether the entry is a module that has not come to its end.
@@ -109,6 +115,7 @@ pub(crate) fn start(vm: &mut Vm, launch: Launch, prepare: impl FnOnce(&mut Vm) -
         (None, Entry::Code(_)) => None,
     };
     let program = vm.state::<Program>();
+    (program.executable, program.image) = (launch.executable.clone(), launch.image.clone());
     program.arguments = script.into_iter().chain(launch.arguments.iter().cloned()).collect();
     (program.started, program.is_test262, program.exit) =
         (Some(Instant::now()), launch.expose_test262, Some(launch.exit));

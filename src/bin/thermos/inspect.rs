@@ -40,7 +40,10 @@ pub fn run(settings: &Settings) -> Result<ExitCode, String> {
     if let Some(section) = program.image.find_damage() {
         return Err(format!("{} is damaged, in the section {section:?}; build it again", arguments.file.display()));
     }
-    let (contents, limit) = (program.contents(settings), if arguments.all { usize::MAX } else { SHOWN });
+    let (mut contents, limit) = (program.contents(settings), if arguments.all { usize::MAX } else { SHOWN });
+    if let Some(folder) = Folder::of(settings).filter(|_| contents.created.is_some()) {
+        contents.load = folder.next_load(&program, settings).name();
+    }
     let text =
         if arguments.json { format!("{:#}", json!(contents)) } else { as_text(&contents, settings.now(), limit) };
     thermos_vm::show!("{text}");
@@ -56,10 +59,10 @@ fn open(path: &Path, settings: &Settings) -> Result<Rc<Program>, String> {
     if is_image(&file) {
         return Program::open(path, &file, None);
     }
-    if let Some(range) = thermos::commands::executable::image_in(&std::fs::read(path).map_err(about)?) {
+    if let Some(range) = thermos::commands::executable::image_in(&file) {
         return Program::open(path, &file, Some(range));
     }
-    let (script, folder) = (std::path::absolute(path).map_err(about)?, Folder::of(settings));
+    let (script, folder) = (Folder::script_named(path).map_err(about)?, Folder::of(settings));
     let variants: [&[u8]; 3] = [&[], &[Format::Module as u8], &[Format::Script as u8]];
     let entry = |folder: Folder| {
         variants.iter().find_map(|it| folder.open(&folder.entry_for(&script, it), settings).transpose())

@@ -11,6 +11,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::Parser;
+use thermos::commands::executable;
 use thermos_loader::{Input, Run, Settings};
 
 const USAGE_ERROR: u8 = 2;
@@ -23,7 +24,11 @@ fn main() -> ExitCode {
     };
     let words = std::env::args_os().skip(1);
     let text = |word: OsString| word.to_string_lossy().into_owned();
-    if let Some(program) = thermos::commands::executable::own_image() {
+    let forked_from = match executable::image_of_parent().transpose() {
+        Ok(image) => image,
+        Err(error) => return fail(&error, 1),
+    };
+    if let Some(program) = forked_from.is_none().then(executable::own_image).flatten() {
         let run = |program| thermos_loader::run(Run::new(Input::Image(program), words.map(text).collect(), settings));
         return fail(&program.map_or_else(|error| error, run), 1);
     }
@@ -45,7 +50,7 @@ fn main() -> ExitCode {
             arguments => arguments.into_run(settings),
         },
     };
-    fail(&thermos_loader::run(Run { node_options, ..run }), 1)
+    fail(&thermos_loader::run(Run { node_options, forked_from, ..run }), 1)
 }
 
 fn fail(error: &str, code: u8) -> ExitCode {

@@ -1,6 +1,8 @@
 //! `thermosc`: builds an image.
 
 mod arguments;
+mod depfile;
+mod outputs;
 mod training;
 
 use std::collections::BTreeSet;
@@ -11,7 +13,7 @@ use std::time::Instant;
 use arguments::Arguments;
 use clap::{CommandFactory, Parser};
 use thermos::commands::{completions, executable, progress_bar, size};
-use thermos_cache_format::{Profile, Resolved, write_atomically};
+use thermos_cache_format::{Profile, Resolved};
 use thermos_compiler::paths::Base;
 use thermos_compiler::{Build, Built, Input, Purpose};
 use thermos_vm::{Vm, tell};
@@ -22,11 +24,16 @@ fn main() -> ExitCode {
     let profile = is_training_run.then(|| words.drain(1..3).next_back()).flatten();
     let mut arguments = Arguments::parse_from(words);
     let outcome = match (arguments.completions, arguments.entry.take().unwrap_or_default(), profile) {
-        (Some(shell), ..) => (thermos_vm::show!("{}", completions(shell, Arguments::command())), Ok(())).1,
+        (Some(shell), ..) => {
+            thermos_vm::show!("{}", completions(shell, Arguments::command()));
+            Ok(())
+        }
         (None, entry, Some(profile)) => training::be_training_run(profile.into(), entry, arguments),
         (None, entry, None) => compile(&entry, &arguments),
     };
-    outcome.map_or_else(|error| (tell!("thermosc: {error}"), ExitCode::FAILURE).1, |()| ExitCode::SUCCESS)
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    tell!("thermosc: {error}");
+    ExitCode::FAILURE
 }
 
 fn about(path: &Path) -> impl Fn(std::io::Error) -> String {
@@ -46,17 +53,6 @@ fn embedded(patterns: &[String]) -> Result<Vec<PathBuf>, String> {
     Ok(files)
 }
 
-/// Makes an output's folder, and gives the output's path with no link in that folder's.
-fn make_place_for(output: &Path) -> Result<PathBuf, String> {
-    let path = std::path::absolute(output).map_err(about(output))?;
-    let (folder, name) =
-        path.parent().zip(path.file_name()).ok_or_else(|| format!("{} names no file", output.display()))?;
-    std::fs::create_dir_all(folder)
-        .and_then(|()| folder.canonicalize())
-        .map(|folder| folder.join(name))
-        .map_err(about(output))
-}
-
 fn compile(entry: &Path, arguments: &Arguments) -> Result<(), String> {
     let started = Instant::now();
     let output =
@@ -65,10 +61,7 @@ fn compile(entry: &Path, arguments: &Arguments) -> Result<(), String> {
         return Err(format!("{} is an image already; give the script that it was built from", entry.display()));
     }
     let outputs = [Some(&output), arguments.emit_object.as_ref(), arguments.depfile.as_ref()].into_iter().flatten();
-    let outputs = outputs.map(|path| make_place_for(path)).collect::<Result<Vec<_>, _>>()?;
-    if BTreeSet::from_iter(&outputs).len() < outputs.len() {
-        return Err("the image, --emit-object and --depfile each need a name of their own".into());
-    }
+    let outputs = outputs::real_paths(outputs)?;
     let mut profiles =
         arguments.profile.iter().map(|path| training::read_profile(path)).collect::<Result<Vec<_>, _>>()?;
     let embedded = embedded(&arguments.embed)?;
@@ -77,12 +70,15 @@ fn compile(entry: &Path, arguments: &Arguments) -> Result<(), String> {
     }
     let (Built { image, object, summary }, read) =
         thermos_compiler::with_vm(|vm| build(vm, entry, &embedded, profiles, &outputs, arguments))?;
-    let depfile = arguments.depfile.as_ref().map(|path| (path, depfile(&output, &read).into_bytes()));
+    let depfile =
+        arguments.depfile.as_ref().map(|_| depfile::text(&output, &read).map(String::into_bytes)).transpose()?;
     let (image, mode) = if arguments.exe { (executable::pack(&image)?, 0o777) } else { (image, 0o666) };
-    for (path, bytes) in [arguments.emit_object.as_ref().zip(object), depfile].into_iter().flatten() {
-        write_atomically(path, &bytes, 0o666).map_err(about(path))?;
+    for (path, bytes) in
+        [arguments.emit_object.as_ref().zip(object), arguments.depfile.as_ref().zip(depfile)].into_iter().flatten()
+    {
+        outputs::write(path, &bytes, 0o666)?;
     }
-    write_atomically(&output, &image, mode).map_err(about(&output))?;
+    outputs::write(&output, &image, mode)?;
     let code = match arguments.train || !arguments.profile.is_empty() {
         true => format!("{} of machine code", size(summary.code_bytes as u64)),
         false => "no machine code (--train would make it hot)".into(),
@@ -120,7 +116,12 @@ fn build(
     });
     let input = Input { files: graph.files, resolved: resolved.collect(), consulted: Vec::new(), profiles };
     let bar = (!arguments.quiet).then(|| progress_bar(0).with_message("Compiling"));
-    let progress = |_, total: usize| bar.iter().for_each(|bar| (bar.set_length(total as u64), bar.inc(1)).1);
+    let progress = |_, total: usize| {
+        if let Some(bar) = &bar {
+            bar.set_length(total as u64);
+            bar.inc(1);
+        }
+    };
     let (cpu, wants_object) = (Some(arguments.cpu()), arguments.emit_object.is_some());
     let built = thermos_compiler::build(
         vm,
@@ -128,15 +129,4 @@ fn build(
         Build { purpose: Purpose::Ship(base), cpu, wants_object, progress: &progress },
     )?;
     Ok((built, read))
-}
-
-fn depfile(output: &Path, inputs: &BTreeSet<PathBuf>) -> String {
-    let escape = |path: &Path| {
-        path.to_string_lossy().replace(' ', "\\ ").replace('#', "\\#").replace(':', "\\:").replace('$', "$$")
-    };
-    format!(
-        "{}:{}\n",
-        escape(output),
-        inputs.iter().map(|input| format!(" \\\n  {}", escape(input))).collect::<String>()
-    )
 }

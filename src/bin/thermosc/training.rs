@@ -17,7 +17,12 @@ pub const MARK: &str = "--training-run";
 pub fn be_training_run(profile: PathBuf, entry: PathBuf, arguments: Arguments) -> Result<(), String> {
     let settings = Settings { mode: CacheMode::Off, report: None, ..Settings::from_environment()? };
     let run = Run::new(Input::Script(entry, arguments.format()), arguments.arguments, settings);
-    Err(thermos_loader::run(Run { record_profile: Some(profile), is_training: true, ..run }))
+    Err(thermos_loader::run(Run {
+        executable: Some(thermos::commands::executable::loader_path()?),
+        record_profile: Some(profile),
+        is_training: true,
+        ..run
+    }))
 }
 
 pub fn read_profile(path: &Path) -> Result<Profile, String> {

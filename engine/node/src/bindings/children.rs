@@ -109,6 +109,15 @@ pub(crate) fn make(vm: &mut Vm) -> JsResult {
                 let watcher = checked(unsafe { libc::syscall(libc::SYS_pidfd_open, child, 0) } as i32);
                 watcher.map(Value::from).map_err(|error| vm.system_error(error, "pidfd_open", &[]))
             })
+            .export("imageForFork", 0, |vm, _, _| {
+                if vm.state::<crate::host::Program>().is_embedded {
+                    return Err(vm.type_error("In an embedded runtime, fork() needs the option execPath"));
+                }
+                vm.state::<crate::host::Program>()
+                    .image
+                    .clone()
+                    .map_or(DONE, |image| Ok(vm.string(&image.to_string_lossy())))
+            })
             .export("takeOver", 1, |vm, _, args| {
                 // An inherited descriptor must not block the loop, nor pass to this process's own children.
                 let descriptor = borrow(vm.to_int32(args.get(0))?);

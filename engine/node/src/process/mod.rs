@@ -77,8 +77,9 @@ pub(crate) fn directory_string(vm: &mut Vm) -> JsResult {
     Ok(*vm.state::<Directory>().0.insert(directory))
 }
 
-pub(crate) fn executable() -> String {
-    std::env::current_exe().unwrap_or_default().to_string_lossy().into_owned()
+fn executable(vm: &mut Vm) -> String {
+    let path = vm.state::<Program>().executable.clone().or_else(|| std::env::current_exe().ok());
+    path.unwrap_or_default().to_string_lossy().into_owned()
 }
 
 fn set_exit_code(vm: &mut Vm, _: Value, args: Args) -> JsResult {
@@ -162,14 +163,18 @@ pub(crate) fn make(vm: &mut Vm) -> JsResult {
         })
         .later("argv", |vm, _, _| {
             let arguments = vm.state::<Program>().arguments.clone();
-            Ok(vm.strings(std::iter::once(executable()).chain(arguments)))
+            let executable = executable(vm);
+            Ok(vm.strings(std::iter::once(executable).chain(arguments)))
         })
         .later("argv0", |vm, _, _| Ok(vm.string(&std::env::args_os().next().unwrap_or_default().to_string_lossy())))
         .later("execArgv", |vm, _, _| {
             let options = vm.state::<Program>().node_options.clone();
             Ok(vm.strings(options))
         })
-        .later("execPath", |vm, _, _| Ok(vm.string(&executable())))
+        .later("execPath", |vm, _, _| {
+            let path = executable(vm);
+            Ok(vm.string(&path))
+        })
         .later("env", environment::make)
         .later("pid", |_, _, _| Ok(std::process::id().into()))
         .later("ppid", |_, _, _| Ok(std::os::unix::process::parent_id().into()))

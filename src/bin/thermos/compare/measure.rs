@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs;
+use std::io::Read;
 use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 
@@ -15,6 +16,8 @@ pub const PHASES: [&str; 6] = ["validate", "parse", "bytecode", "jit", "gc", "ex
 const LOADS: [Load; 3] = [Load::Cold, Load::Warm, Load::Hot];
 /// Writing a report takes time, so the phases come from this many runs that are not timed.
 const REPORTED_RUNS: u32 = 3;
+/// How much of standard error is kept, to explain a failure.
+const ERROR_BYTES: u64 = 8 << 10;
 
 pub struct LoadDetails {
     pub phases: [f64; PHASES.len()],
@@ -111,7 +114,9 @@ pub fn measure(program: &[OsString], peers: &[(String, Vec<String>)], runs: u32)
     }
     bar.set_message("Preparing the cold load");
     let first = sample(thermos(program, &growing, "off")?.stderr(fs::File::create(&errors).map_err(in_folder)?))?;
-    let stderr = String::from_utf8_lossy(&fs::read(&errors).map_err(in_folder)?).into_owned();
+    let mut stderr = Vec::new();
+    fs::File::open(&errors).and_then(|file| file.take(ERROR_BYTES).read_to_end(&mut stderr)).map_err(in_folder)?;
+    let stderr = String::from_utf8_lossy(&stderr).into_owned();
     let (mut timed, mut earlier_ms) = (Vec::new(), None);
     for load in LOADS {
         bar.set_message(format!("Preparing the {} load", load.name()));
@@ -123,7 +128,9 @@ pub fn measure(program: &[OsString], peers: &[(String, Vec<String>)], runs: u32)
         let entry_bytes = keep_entries(&growing, &cache).map_err(in_folder)?;
         let (ms, phases) = observe(load, program, &cache, runs).map_err(|failure| match failure {
             // A program that cannot be loaded has said why.
-            Failure::Error(error) if !first.status.success() => format!("{error}\n\n{}", stderr.trim_end()).into(),
+            Failure::Error(error) if !first.status.success() => {
+                format!("{error}\n\nIt ended with {}.\n{}", first.status, stderr.trim_end()).into()
+            }
             failure => failure,
         })?;
         earlier_ms = Some(ms);
@@ -137,8 +144,8 @@ pub fn measure(program: &[OsString], peers: &[(String, Vec<String>)], runs: u32)
     for round in 1..=runs {
         bar.set_message(format!("Round {round} of {runs}"));
         for (command, column) in &mut timed {
-            let Sample { stdout, status, ms, peak_bytes } = sample(command)?;
-            column.same_output &= (&stdout, status) == (&first.stdout, first.status);
+            let Sample { stdout_hash, status, ms, peak_bytes } = sample(command)?;
+            column.same_output &= (stdout_hash, status) == (first.stdout_hash, first.status);
             column.ms.push(ms);
             column.peak_bytes = column.peak_bytes.max(peak_bytes);
             bar.inc(1);

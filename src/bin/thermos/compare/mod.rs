@@ -54,6 +54,10 @@ fn check_paths(arguments: &Arguments) -> Result<(), String> {
     if std::fs::File::open(&script).is_ok_and(|file| thermos_cache_format::is_image(&file)) {
         return Err(format!("{name} is an image, which has only one load; compare the script that it was built from"));
     }
+    let [json, html] = [&arguments.json, &arguments.html].map(|path| std::path::absolute(path.as_ref()?).ok());
+    if json.is_some() && json == html {
+        return Err("--json and --html each need a name of their own".into());
+    }
     for output in [&arguments.json, &arguments.html].into_iter().flatten() {
         if output.canonicalize().is_ok_and(|output| output == script) {
             return Err(format!("{} is the script; choose another name for the output", output.display()));
