@@ -48,6 +48,7 @@ declare module "internal:native/loop" {
 
 declare module "internal:native/children" {
   export function endWriting(socket: number): void;
+  export function imageForFork(): string | undefined;
   export function poll(readers: (number | null)[], writers: (number | null)[], milliseconds: number): void;
   export function reap(process: number): [code: number | null, signal: number | null] | undefined;
   export function spawn(
